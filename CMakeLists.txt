@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.22)
+project(conform VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CONFORM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CONFORM_BENCHMARKS "Build the benchmarks" OFF)
+option(CONFORM_CUDA "Build the CUDA backend when nvcc is found" ON)
+option(CONFORM_WERROR "Treat warnings as errors" OFF)
+option(CONFORM_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_C_STANDARD 99)
+
+# The build tree has an installation's layout, so the program finds its files one way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CONFORM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/conform)
+set(CONFORM_SHARE_DIR ${PROJECT_BINARY_DIR}/share/conform)
+
+# The contracts say where each rounding happens, so no compiler may fuse on its own.
+set(conform_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(CONFORM_WERROR)
+  list(APPEND conform_flags -Werror)
+endif()
+if(CONFORM_SANITIZE)
+  list(APPEND conform_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options($<$<LINK_LANGUAGE:C,CXX>:-fsanitize=address,undefined>)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${conform_flags}>")
+
+find_package(Threads REQUIRED)
+
+if(CONFORM_TESTS)
+  enable_testing()
+  find_package(Catch2 REQUIRED)
+  add_library(conform_catch STATIC oracle/tests/catch/main.cpp)
+  target_include_directories(conform_catch PUBLIC oracle/tests/catch)
+  target_link_libraries(conform_catch PUBLIC Catch2::Catch2)
+  target_compile_options(conform_catch PRIVATE -O0)
+endif()
+
+# conform_add_unit_tests(NAME SOURCES file... LIBRARIES target...): one Catch2 program, one test.
+function(conform_add_unit_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE conform_catch ${arg_LIBRARIES})
+  target_compile_definitions(${name} PRIVATE CONFORM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Catch2's macros make optimised tests slow to compile, and the work is in the libraries.
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(harness/abi)
+add_subdirectory(harness/backends)
+add_subdirectory(cuda)
