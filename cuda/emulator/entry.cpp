@@ -1,0 +1,6 @@
+#include "emulator/emulated_device.hpp"
+#include "plugin/table.hpp"
+
+const conform_plugin* conform_get_plugin() {
+  return conform::gpu::plugin_table<conform::gpu::open_emulated_device>();
+}

@@ -1,0 +1,16 @@
+function(conform_add_cuda_tool name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE conform_cuda_device conform_cuda_kernels)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+  install(TARGETS ${name} RUNTIME DESTINATION bin)
+endfunction()
+
+conform_add_cuda_tool(conform-cuda-fast-bound fast_bound.cpp sweep_kernels.cu)
+
+if(CONFORM_CURAND_INCLUDE_DIR)
+  find_package(benchmark REQUIRED)
+  conform_add_cuda_tool(conform-cuda-bench bench.cpp curand_philox.cpp speed_targets.cpp)
+  target_link_libraries(conform-cuda-bench PRIVATE benchmark::benchmark ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "The CUDA Toolkit lacks curand.h: not building conform-cuda-bench")
+endif()
