@@ -1,0 +1,120 @@
+"""Answers requests with JAX, under jit or eagerly."""
+
+from __future__ import annotations
+
+import functools
+import platform
+from typing import Any
+
+import jax
+import jax_arrays as arrays
+from jax_compiler import jit_keywords
+from jax_operations import OPS, apply, arguments_for, fold_value, refusals
+from jax_programs import JittedPrograms
+from wire import Array, Message, Operation, parameters_of
+from worker import Unavailable, Unsupported
+
+# The first is the default.
+VARIANTS = ["jit", "eager"]
+
+# A compiled shape holds about 2 MB and a dozen of the 65,530 mappings that Linux allows a process.
+OPERATIONS_KEPT = 1024
+
+
+def _open_device(name: str) -> jax.Device:
+    kind, _, index = name.partition(":")
+    if kind == "cpu":  # Otherwise JAX also claims most of a GPU's memory.
+        jax.config.update("jax_platforms", "cpu")
+    try:
+        return jax.devices(kind)[int(index or 0)]
+    except (IndexError, RuntimeError, ValueError) as cause:
+        raise Unavailable(
+            f"JAX {jax.__version__} has no device {name} ({cause}). Install JAX's plug-in for it, "
+            "set CONFORM_PYTHON to an interpreter that has one, or choose another --device"
+        ) from cause
+
+
+def _key_width(impl: str) -> int:
+    try:
+        words = jax.eval_shape(lambda: jax.random.key_data(jax.random.key(0, impl=impl)))
+    except ValueError as cause:
+        raise Unavailable(
+            f"JAX {jax.__version__} has no generator {impl} ({cause}). Choose another --impl or "
+            "profile, or set CONFORM_PYTHON to an interpreter with a newer JAX"
+        ) from cause
+    return int(words.shape[-1])
+
+
+class JaxBackend:
+    def __init__(self, device: str, impl: str, partitionable: bool) -> None:
+        jax.config.update("jax_enable_x64", True)
+        jax.config.update("jax_threefry_partitionable", partitionable)
+        # A refusal is told from an adapter's bug by the frame that raised it.
+        jax.config.update("jax_traceback_filtering", "off")
+        self._device = _open_device(device)
+        jax.config.update("jax_default_device", self._device)
+        self._impl = impl
+        self._key_width = _key_width(impl)
+        self._jit_keywords = jit_keywords(self._device)
+        self._jitted = functools.lru_cache(OPERATIONS_KEPT)(self._jit)
+        self._programs = JittedPrograms(impl, self._jit_keywords)
+
+    def describe(self) -> Message:
+        on_cpu = self._device.platform == "cpu"
+        model = platform.machine() if on_cpu else self._device.device_kind
+        note = f"Generator {self._impl}, 64-bit mode on."
+        if self._jit_keywords:
+            note += " The jit variant and programs use XLA's cheaper code generation."
+        return {
+            "name": "jax",
+            "version": jax.__version__,
+            "device": f"{self._device.platform} ({model})",
+            "note": note,
+            "ops": OPS,
+            "traits": {
+                "variants": VARIANTS,
+                "compiles_shapes": True,
+                "programs": True,
+                "autodiff": True,
+            },
+            "key": {"dtype": arrays.KEY_DTYPE, "width": self._key_width},
+            "batching": "vmap",
+        }
+
+    def run(self, request: Message) -> Message:
+        variant = request.get("variant", VARIANTS[0])
+        if variant not in VARIANTS:
+            raise Unsupported(f"there is no variant {variant}: use {' or '.join(VARIANTS)}")
+        operation = Operation.parse(request)
+        arguments = arguments_for(operation, parameters_of(request))
+        if operation.op == "fold_in":
+            arguments = {"value": fold_value(arguments["value"])}
+        key = None
+        if operation.op != "key":
+            key = arrays.upload(Array.parse(request["key"], arrays.KEY_DTYPE))
+
+        jitted = self._jitted(operation)
+        with refusals():
+            # split does not check its count: a negative one is refused only when it is lowered.
+            check = jitted.lower if operation.num < 0 else jitted.eval_shape
+            check(key, arguments)
+        if variant == "jit":
+            result = jitted(key, arguments)
+        else:
+            result = self._on_words(operation, key, arguments)
+
+        reply: Message = {"shape": list(result.shape), "data": arrays.download(result)}
+        if key is not None:
+            reply["key"] = arrays.download(key)
+        return reply
+
+    def run_program(self, request: Message) -> Message:
+        return self._programs.run(request)
+
+    def _on_words(self, operation: Operation, words: Any, arguments: dict[str, Any]) -> jax.Array:
+        key = None if words is None else jax.random.wrap_key_data(words, impl=self._impl)
+        return arrays.untyped(apply(operation, key, arguments, self._impl))
+
+    def _jit(self, operation: Operation) -> Any:
+        """Seeds, bounds and fold values are traced, so only a new shape or dtype compiles."""
+        return jax.jit(functools.partial(self._on_words, operation), **self._jit_keywords)

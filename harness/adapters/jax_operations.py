@@ -1,0 +1,111 @@
+"""The protocol's operations as calls of jax.random, and which failures are refusals."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax_arrays import DTYPES
+from wire import FLOATS, INTEGERS, UNSIGNED, Operation, Shape
+from worker import Invalid, Unsupported
+
+OPS = {
+    "key": [],
+    "split": [],
+    "fold_in": [],
+    "bits": UNSIGNED,
+    "uniform": FLOATS,
+    "normal": FLOATS,
+    "randint": INTEGERS,
+    "bernoulli": FLOATS,
+}
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Turns JAX's refusals into `Invalid`.
+
+    Only tracing and lowering belong inside: JAX checks arguments then, and no device can fail.
+    """
+    try:
+        yield
+    except (OverflowError, TypeError, ValueError) as failure:
+        origin = Path(traceback.extract_tb(failure.__traceback__)[-1].filename)
+        if origin.parent == Path(__file__).parent:  # A bug of this adapter.
+            raise
+        raise Invalid(str(failure)) from failure
+    except Exception as failure:
+        if "invalid tensor dimension size" not in str(failure):  # MLIR's error has no public type.
+            raise
+        raise Invalid(str(failure)) from failure
+
+
+def _bound(value: int) -> Any:
+    """JAX takes a Python integer as an int64, so a larger bound needs a type of its own."""
+    if not -(2**63) <= value < 2**64:
+        raise Invalid(f"randint's bound {value} fits none of JAX's integer types")
+    return value if value < 2**63 else np.uint64(value)
+
+
+def fold_value(value: int) -> jax.Array:
+    """fold_in's own conversion, made before jit: once traced, a value wraps and is not refused."""
+    with refusals():
+        return jnp.asarray(value, dtype=jnp.uint32)
+
+
+def arguments_for(operation: Operation, parameters: dict[str, Any]) -> dict[str, Any]:
+    """The parameters in the types that jax.random takes."""
+    if operation.op == "randint":
+        return {name: _bound(value) for name, value in parameters.items()}
+    if operation.op == "bernoulli":  # The type of p chooses that of the uniform draw.
+        return {"p": np.asarray(parameters["p"], DTYPES[operation.dtype])}
+    if operation.op == "normal":
+        if (parameters["mean"], parameters["std"]) != (0.0, 1.0):
+            raise Unsupported("jax.random.normal takes no mean or std: ask for 0 and 1")
+        return {}
+    if "algorithm" in parameters:
+        raise Unsupported("key takes no algorithm here: choose the generator with --impl")
+    return parameters
+
+
+def _on_one_key(
+    operation: Operation, shape: Shape, key: jax.Array, arguments: dict[str, Any]
+) -> jax.Array:
+    if operation.op == "split":
+        return jax.random.split(key, operation.num)
+    if operation.op == "fold_in":
+        return jax.random.fold_in(key, arguments["value"])
+    dtype = DTYPES[operation.dtype]
+    if operation.op == "bits":
+        return jax.random.bits(key, shape, dtype)
+    if operation.op == "uniform":
+        return jax.random.uniform(key, shape, dtype, arguments["low"], arguments["high"])
+    if operation.op == "normal":
+        return jax.random.normal(key, shape, dtype)
+    if operation.op == "randint":
+        return jax.random.randint(key, shape, arguments["low"], arguments["high"], dtype)
+    if operation.op == "bernoulli":
+        return jax.random.bernoulli(key, arguments["p"], shape)
+    raise Unsupported(f"there is no operation {operation.op}: use one that hello lists")
+
+
+def apply(operation: Operation, key: Any, arguments: dict[str, Any], impl: str) -> jax.Array:
+    """Keys are typed, going in and coming out. Each batch dimension is one vmap."""
+    if operation.op == "key":
+        return jax.random.key(arguments["seed"], impl=impl)
+    # vmap is told the output's sizes, so it is JAX that refuses a batch which does not fit them.
+    batch = operation.shape[: key.ndim] if operation.dtype else key.shape
+
+    def on_one_key(one: jax.Array) -> jax.Array:
+        return _on_one_key(operation, operation.shape[key.ndim :], one, arguments)
+
+    batched = on_one_key
+    for size in reversed(batch):
+        batched = jax.vmap(batched, axis_size=size)
+    return batched(key)

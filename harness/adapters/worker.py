@@ -1,0 +1,133 @@
+"""The worker's side of docs/protocol.md, for an adapter written in Python.
+
+One JSON object a line comes on stdin, and one goes back on stdout. `hello` is first. Only the
+standard library is used here, so an interpreter without the framework can still say what it lacks.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import traceback
+from typing import BinaryIO, Callable, Protocol
+
+from wire import Message, Words
+
+PROTOCOL = 1
+
+# Short outputs stay in hex, so that an exchange can be read by eye.
+LONGEST_HEX_OUTPUT_BYTES = 4096
+
+
+class Declined(Exception):
+    """Ends a request with a status of its own. Any other exception is an `error`."""
+
+    status: str
+
+
+class Invalid(Declined):
+    """The framework refused the request, or its types cannot hold it."""
+
+    status = "invalid"
+
+
+class Unsupported(Declined):
+    status = "unsupported"
+
+
+class Unavailable(Declined):
+    status = "unavailable"
+
+
+class Backend(Protocol):
+    """A framework, set up for one profile. `Words` may stand wherever a reply has an array."""
+
+    def describe(self) -> Message:
+        """The reply to `hello`, less `status` and `protocol`."""
+
+    def run(self, request: Message) -> Message:
+        """The reply to a listed operation, less `id` and `status`."""
+
+    def run_program(self, request: Message) -> Message:
+        """The same for a program; called only under the trait `programs`."""
+
+
+def missing_framework(problem: str, package: str) -> Unavailable:
+    return Unavailable(
+        f"{problem}. Install it with: {sys.executable} -m pip install '{package}', "
+        "or set CONFORM_PYTHON to an interpreter that has it"
+    )
+
+
+class _Conversation:
+    def __init__(self, start: Callable[[str], Backend]) -> None:
+        self._start = start
+        self._backend: Backend | None = None
+        self._description: Message = {}
+
+    def answer(self, line: bytes) -> Message:
+        echo: Message = {}
+        try:
+            request = json.loads(line)
+            if "id" in request:
+                echo["id"] = request["id"]
+            return {**echo, "status": "ok", **self._dispatch(request)}
+        except Declined as reason:
+            return {**echo, "status": reason.status, "message": str(reason)}
+        except Exception as fault:
+            traceback.print_exc()
+            return {**echo, "status": "error", "message": f"{type(fault).__name__}: {fault}"}
+
+    def _dispatch(self, request: Message) -> Message:
+        op = request["op"]
+        if op == "hello":
+            return self._greet(request)
+        if self._backend is None:
+            raise RuntimeError(f"{op} came before a successful hello: send hello first")
+        if op == "program" and self._description["traits"].get("programs"):
+            return self._backend.run_program(request)
+        dtypes = self._description["ops"].get(op)
+        if dtypes is None:
+            raise Unsupported(f"there is no operation {op}: use one that hello lists")
+        if dtypes and request["dtype"] not in dtypes:
+            raise Unsupported(f"{op} has no dtype {request['dtype']}: use {', '.join(dtypes)}")
+        return self._backend.run(request)
+
+    def _greet(self, request: Message) -> Message:
+        if request["protocol"] < PROTOCOL:
+            raise Unsupported(f"protocol {request['protocol']} is not spoken: ask for {PROTOCOL}")
+        backend = self._start(request["profile"])
+        self._description = backend.describe()
+        self._backend = backend
+        return {"protocol": PROTOCOL, **self._description}
+
+
+def _claim_stdout() -> BinaryIO:
+    """Keeps the real stdout for replies. Prints, from Python or native code, go to the log."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return replies
+
+
+def _send(reply: Message, stream: BinaryIO) -> None:
+    raw = b""
+    if "data" in reply and len(reply["data"].data) > LONGEST_HEX_OUTPUT_BYTES:
+        raw = reply.pop("data").data
+        reply["raw"] = len(raw)
+    stream.write(json.dumps(reply, separators=(",", ":"), default=Words.to_hex).encode() + b"\n")
+    stream.write(raw)
+    stream.flush()
+
+
+def serve(start: Callable[[str], Backend]) -> None:
+    """Answers until the end of input.
+
+    `start` gets the profile. It should import the framework itself, since an import may print.
+    """
+    replies = _claim_stdout()
+    conversation = _Conversation(start)
+    for line in sys.stdin.buffer:
+        if not line.isspace():
+            _send(conversation.answer(line), replies)
