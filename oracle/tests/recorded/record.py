@@ -1,0 +1,84 @@
+"""Records real PyTorch's and JAX's answers, which the oracle's tests must reproduce.
+
+    CONFORM_PYTHON=PYTHON_WITH_TORCH python3 record.py torch-philox4x32
+    CONFORM_PYTHON=PYTHON_WITH_JAX python3 record.py jax-threefry2x32 jax-philox4x32 ...
+
+Each PROFILE.jsonl has a header line, then one request and its reply a line. The requests follow
+from the profile's name alone, and go through the adapters as a gate's do.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from questions import Message, questions_for
+
+HERE = Path(__file__).resolve().parent
+ADAPTERS = HERE.parents[2] / "harness" / "adapters"
+PROFILES = {
+    "torch-philox4x32": ("PyTorch", "torch_adapter.py"),
+    "jax-threefry2x32": ("JAX", "jax_adapter.py"),
+    "jax-threefry2x32-legacy": ("JAX", "jax_adapter.py"),
+    "jax-philox4x32": ("JAX", "jax_adapter.py"),
+}
+
+
+def ask(adapter: subprocess.Popen[bytes], request: Message) -> Message:
+    assert adapter.stdin and adapter.stdout
+    adapter.stdin.write(json.dumps(request).encode() + b"\n")
+    adapter.stdin.flush()
+    line = adapter.stdout.readline()
+    if not line:
+        sys.exit(f"the adapter ended at {json.dumps(request)}: see its log above")
+    reply: Message = json.loads(line)
+    if reply["status"] not in ("ok", "invalid"):
+        sys.exit(f"{json.dumps(request)} got {reply['status']}: {reply['message']}")
+    return reply
+
+
+def exchanges(adapter: subprocess.Popen[bytes], profile: str) -> Iterator[Message]:
+    hello = ask(adapter, {"op": "hello", "protocol": 1, "profile": profile})
+    source = f"{PROFILES[profile][0]} {hello['version']}, {hello['device']}"
+    yield {"schema_version": 1, "profile": profile, "source": source}
+    for request in questions_for(profile):
+        if request["op"] in hello["ops"]:
+            reply = ask(adapter, request)
+            kept = ("status", "shape", "data") if reply["status"] == "ok" else ("status",)
+            yield {"request": request, "reply": {name: reply[name] for name in kept}}
+
+
+def record(profile: str) -> None:
+    python = os.environ.get("CONFORM_PYTHON", sys.executable)
+    command = [python, str(ADAPTERS / PROFILES[profile][1])]
+    # With XLA_FLAGS set, the JAX adapter leaves XLA's compiler as users get it.
+    environment = {**os.environ, "XLA_FLAGS": ""}
+    try:
+        adapter = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
+    except OSError as cause:
+        sys.exit(f"cannot start {python} ({cause}): set CONFORM_PYTHON to a Python interpreter")
+    with adapter:
+        lines = [json.dumps(each, separators=(",", ":")) for each in exchanges(adapter, profile)]
+    path = HERE / f"{profile}.jsonl"
+    path.write_bytes("".join(line + "\n" for line in lines).encode())
+    print(f"{path.name}: {len(lines) - 1} answers")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("profiles", nargs="+", choices=list(PROFILES))
+    for profile in parser.parse_args().profiles:
+        record(profile)
+
+
+if __name__ == "__main__":
+    main()
