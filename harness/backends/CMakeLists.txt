@@ -1,0 +1,2 @@
+add_subdirectory(frontend)
+add_subdirectory(random123)

@@ -1,0 +1,116 @@
+// The C ABI around an Engine.
+#include <cstdio>
+#include <exception>
+#include <vector>
+
+#include "frontend/engine.hpp"
+#include "frontend/refusal.hpp"
+
+namespace conform::backends {
+namespace {
+
+using Graph = std::vector<Job>;
+
+// The ABI's `open` takes no context, so the factory has to wait for it here.
+EngineFactory engine_factory = nullptr;
+
+template <class Body>
+conform_status guarded(conform_message* message, const Body& body) noexcept {
+  try {
+    body();
+    return CONFORM_OK;
+  } catch (const std::exception& error) {
+    std::snprintf(message->text, sizeof message->text, "%s", error.what());
+    const auto* refusal = dynamic_cast<const Refusal*>(&error);
+    return refusal != nullptr ? refusal->status() : CONFORM_ERROR;
+  }
+}
+
+const Engine& engine_of(void* state) { return *static_cast<Engine*>(state); }
+
+void describe(const Offer& offer, conform_description& description) {
+  const bool torch = offer.profile == Profile::kTorchPhilox;
+  description.name = offer.name;
+  description.version = CONFORM_VERSION;
+  description.device = "cpu";
+  description.ops = offer.ops.data();
+  description.op_count = offer.ops.size();
+  description.traits =
+      CONFORM_TRAIT_VIEWS | CONFORM_TRAIT_WINDOWS | (torch ? CONFORM_TRAIT_ALGORITHMS : 0);
+  description.normal = CONFORM_NORMAL_STRICT;
+  description.variants = offer.variants.data();
+  description.variant_count = offer.variants.size();
+  description.key_dtype = key_dtype_of(offer.profile);
+  description.key_width = 2;
+  description.batching = torch ? CONFORM_BATCHING_EQUAL_RANK : CONFORM_BATCHING_VMAP;
+}
+
+void execute(const Engine& engine, Job& job) {
+  reload_fold_value(engine.offer().profile, job);
+  if (!job.layout.empty()) engine.run(job);
+}
+
+conform_status open_engine(const conform_options* options, conform_description* description,
+                           void** state, conform_message* message) {
+  return guarded(message, [&] {
+    const std::string_view device = options->device != nullptr ? options->device : "";
+    if (!device.empty() && device != "cpu") {
+      throw Refusal(CONFORM_UNAVAILABLE, "this backend has no device '" + std::string(device) +
+                                             "'; leave --device out, or pass cpu");
+    }
+    std::unique_ptr<Engine> engine = engine_factory(options->profile);
+    describe(engine->offer(), *description);
+    *state = engine.release();
+  });
+}
+
+void close_engine(void* state) { delete static_cast<Engine*>(state); }
+
+conform_status run_request(void* state, const conform_request* request, conform_message* message) {
+  return guarded(message, [&] {
+    Job job = accept(engine_of(state).offer(), *request);
+    execute(engine_of(state), job);
+  });
+}
+
+conform_status capture_graph(void* state, const conform_request* const* requests, size_t count,
+                             void** graph, conform_message* message) {
+  return guarded(message, [&] {
+    auto jobs = std::make_unique<Graph>();
+    for (size_t index = 0; index < count; ++index) {
+      jobs->push_back(accept(engine_of(state).offer(), *requests[index]));
+    }
+    *graph = jobs.release();
+  });
+}
+
+conform_status launch_graph(void* state, void* graph, conform_message* message) {
+  return guarded(message, [&] {
+    for (Job& job : *static_cast<Graph*>(graph)) execute(engine_of(state), job);
+  });
+}
+
+conform_status release_graph(void* /*state*/, void* graph, conform_message* /*message*/) {
+  delete static_cast<Graph*>(graph);
+  return CONFORM_OK;
+}
+
+}  // namespace
+
+const conform_plugin* entry_points(EngineFactory factory) {
+  static constexpr conform_plugin kTable = {
+      .abi_major = CONFORM_ABI_MAJOR,
+      .abi_minor = CONFORM_ABI_MINOR,
+      .size = sizeof(conform_plugin),
+      .open = open_engine,
+      .run = run_request,
+      .close = close_engine,
+      .capture = capture_graph,
+      .launch = launch_graph,
+      .release = release_graph,
+  };
+  engine_factory = factory;
+  return &kTable;
+}
+
+}  // namespace conform::backends

@@ -1,0 +1,71 @@
+// JAX's three generators, behind one interface: all of its samplers are made of these calls.
+#pragma once
+
+#include <cstdint>
+
+#include "frontend/profile.hpp"
+#include "frontend/refusal.hpp"
+#include "random123/blocks.hpp"
+
+namespace conform::backends::random123 {
+
+class JaxGenerator {
+ public:
+  explicit JaxGenerator(Profile profile) : profile_(profile) {}
+
+  Pair key(uint64_t seed) const {
+    if (profile_ != Profile::kJaxPhilox) return {hi(seed), lo(seed)};
+    const Quad o = philox({0, 0}, {hi(seed), lo(seed), 0, 0});
+    return {o[0], o[1]};
+  }
+
+  Pair fold_in(Pair key, uint64_t d) const {
+    if (profile_ != Profile::kJaxPhilox) return threefry(key, {hi(d), lo(d)});
+    const Quad o = philox(key, {0, 0, hi(d), lo(d)});
+    return {o[0], o[1]};
+  }
+
+  // Child j of n.
+  Pair split(Pair key, uint64_t j, uint64_t n) const {
+    if (profile_ != Profile::kJaxLegacy) return fold_in(key, j);
+    return {legacy_word(key, 2 * j, 2 * n), legacy_word(key, 2 * j + 1, 2 * n)};
+  }
+
+  // Element i of n, each `width` bits wide. Bits above `width` are left for the caller to drop.
+  uint64_t bits(Pair key, int width, uint64_t i, uint64_t n) const {
+    if (profile_ == Profile::kJaxPhilox) {
+      const Quad o = philox(key, {hi(i), lo(i), 0, 0});
+      return width == 64 ? join(o[0], o[1]) : o[0] ^ o[1] ^ o[2] ^ o[3];
+    }
+    if (profile_ == Profile::kJaxThreefry) {
+      const Pair o = threefry(key, {hi(i), lo(i)});
+      return width == 64 ? join(o[0], o[1]) : o[0] ^ o[1];
+    }
+    if (width == 64) {
+      const Pair o = legacy_block(key, i, 2 * n);
+      return join(o[0], o[1]);
+    }
+    return legacy_word(key, i * width / 32, (n * width + 31) / 32) >> i * width % 32;
+  }
+
+ private:
+  // Block j of a legacy draw of m words: its counters are j and j's twin in the second half.
+  static Pair legacy_block(Pair key, uint64_t j, uint64_t m) {
+    if (m >= UINT32_MAX) {
+      throw Refusal(CONFORM_UNSUPPORTED,
+                    "the legacy profile ends below 2^32 - 1 words a key; draw fewer, or batch");
+    }
+    const uint64_t twin = j + (m + 1) / 2;
+    return threefry(key, {lo(j), twin < m ? lo(twin) : 0});
+  }
+
+  static uint32_t legacy_word(Pair key, uint64_t index, uint64_t m) {
+    const uint64_t half = (m + 1) / 2;
+    const bool second = index >= half;
+    return legacy_block(key, second ? index - half : index, m)[second];
+  }
+
+  Profile profile_;
+};
+
+}  // namespace conform::backends::random123
