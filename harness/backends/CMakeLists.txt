@@ -1,2 +1,3 @@
 add_subdirectory(frontend)
 add_subdirectory(random123)
+add_subdirectory(cpu)

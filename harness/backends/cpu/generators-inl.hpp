@@ -1,0 +1,213 @@
+// Philox4x32-10 and Threefry2x32-20, one block a lane.
+#if defined(CONFORM_CPU_GENERATORS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CONFORM_CPU_GENERATORS_INL
+#undef CONFORM_CPU_GENERATORS_INL
+#else
+#define CONFORM_CPU_GENERATORS_INL
+#endif
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/kernels.hpp"
+#include "cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace conform::backends::cpu::HWY_NAMESPACE {
+
+inline constexpr size_t kGroupBlocks = kLanes<uint32_t>;
+
+// The key's words and the counter's halves, for one block in each lane.
+struct Inputs {
+  U32s k0, k1, lo, hi;
+};
+
+// Only `lo` changes from block to block, so the compiler lifts the key schedule and much of
+// Philox's first rounds out of the loop.
+class RunInputs {
+ public:
+  RunInputs(uint64_t key, uint64_t counter)
+      : next_{splat<uint32_t>(key), splat<uint32_t>(key >> 32),
+              hn::Add(hn::Iota(Tag<uint32_t>(), 0), splat<uint32_t>(counter)),
+              splat<uint32_t>(counter >> 32)} {}
+
+  HWY_INLINE Inputs next() {
+    const Inputs inputs = next_;
+    next_.lo = hn::Add(next_.lo, splat<uint32_t>(kGroupBlocks));
+    return inputs;
+  }
+
+ private:
+  Inputs next_;
+};
+
+class ListedInputs {
+ public:
+  ListedInputs(const uint64_t* keys, const uint64_t* counters)
+      : keys_(reinterpret_cast<const uint32_t*>(keys)),
+        counters_(reinterpret_cast<const uint32_t*>(counters)) {}
+
+  HWY_INLINE Inputs next() {
+    Inputs inputs;
+    hn::LoadInterleaved2(Tag<uint32_t>(), keys_, inputs.k0, inputs.k1);
+    hn::LoadInterleaved2(Tag<uint32_t>(), counters_, inputs.lo, inputs.hi);
+    keys_ += 2 * kGroupBlocks;
+    counters_ += 2 * kGroupBlocks;
+    return inputs;
+  }
+
+ private:
+  const uint32_t* keys_;
+  const uint32_t* counters_;
+};
+
+// Each round feeds the product of x0 into x2 and x3, and that of x2 into x0 and x1. So if x2, x3
+// and k1 are kept twisted, every twisted product lands in the right order.
+template <Stream kStream>
+class PhiloxLanes {
+ public:
+  static constexpr int kRounds = 10;
+  static constexpr size_t kGroups = 2;
+
+  HWY_INLINE void start(const Inputs& in) {
+    k0_ = in.k0;
+    k1_ = twist(in.k1);
+    x0_ = x1_ = x2_ = x3_ = splat(0U);
+    if constexpr (kStream == Stream::kTorchPhilox) {
+      x0_ = in.lo;
+      x1_ = in.hi;
+    } else if constexpr (kStream == Stream::kPhiloxChildren) {
+      x2_ = twist(in.hi);
+      x3_ = twist(in.lo);
+    } else {
+      x0_ = in.hi;
+      x1_ = in.lo;
+    }
+  }
+
+  template <int kRound>
+  HWY_INLINE void round() {
+    const Product p = twisted_product(x0_, 0xD2511F53);
+    const Product q = twisted_product(x2_, 0xCD9E8D57);
+    x0_ = hn::Xor(q.high, hn::Xor(x1_, k0_));
+    x2_ = hn::Xor(p.high, hn::Xor(x3_, k1_));
+    x1_ = q.low;
+    x3_ = p.low;
+    k0_ = hn::Add(k0_, splat(0x9E3779B9U));
+    k1_ = hn::Add(k1_, splat(0xBB67AE85U));
+  }
+
+  HWY_INLINE void finish(uint32_t* words) const {
+    if constexpr (words_per_block(kStream) == 4) {
+      hn::StoreInterleaved4(x0_, x1_, twist(x2_), twist(x3_), Tag<uint32_t>(), words);
+    } else if constexpr (words_per_block(kStream) == 2) {
+      hn::StoreInterleaved2(x0_, x1_, Tag<uint32_t>(), words);
+    } else {
+      store(hn::Xor(hn::Xor(x0_, x1_), twist(hn::Xor(x2_, x3_))), words);
+    }
+  }
+
+ private:
+  U32s k0_, k1_, x0_, x1_, x2_, x3_;
+};
+
+template <Stream kStream>
+class ThreefryLanes {
+ public:
+  static constexpr int kRounds = 20;
+  static constexpr size_t kGroups = std::min<size_t>(4, kBlockStep / kGroupBlocks);
+
+  HWY_INLINE void start(const Inputs& in) {
+    schedule_[0] = in.k0;
+    schedule_[1] = in.k1;
+    schedule_[2] = hn::Xor(hn::Xor(in.k0, in.k1), splat(0x1BD11BDAU));
+    x0_ = hn::Add(in.hi, in.k0);
+    x1_ = hn::Add(in.lo, in.k1);
+  }
+
+  template <int kRound>
+  HWY_INLINE void round() {
+    constexpr int kRotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+    x0_ = hn::Add(x0_, x1_);
+    x1_ = hn::Xor(hn::RotateRight<32 - kRotations[kRound % 8]>(x1_), x0_);
+    if constexpr (kRound % 4 == 3) {
+      constexpr uint32_t kInjection = kRound / 4 + 1;
+      x0_ = hn::Add(x0_, schedule_[kInjection % 3]);
+      x1_ = hn::Add(x1_, hn::Add(schedule_[(kInjection + 1) % 3], splat(kInjection)));
+    }
+  }
+
+  HWY_INLINE void finish(uint32_t* words) const {
+    if constexpr (words_per_block(kStream) == 2) {
+      hn::StoreInterleaved2(x0_, x1_, Tag<uint32_t>(), words);
+    } else {
+      store(hn::Xor(x0_, x1_), words);
+    }
+  }
+
+ private:
+  U32s schedule_[3];
+  U32s x0_, x1_;
+};
+
+// A round waits on the one before it, so several independent groups of lanes take turns.
+template <int kRound, class... Groups>
+HWY_INLINE void rounds_from(Groups&... groups) {
+  if constexpr (((kRound < Groups::kRounds) && ...)) {
+    (groups.template round<kRound>(), ...);
+    rounds_from<kRound + 1>(groups...);
+  }
+}
+
+template <class Cipher, size_t kWords, class Source, size_t... kGroup>
+HWY_INLINE void generate(Source source, size_t blocks, uint32_t* words,
+                         std::index_sequence<kGroup...> /*groups*/) {
+  static_assert(kBlockStep % (Cipher::kGroups * kGroupBlocks) == 0);
+  for (size_t block = 0; block < blocks; block += Cipher::kGroups * kGroupBlocks) {
+    Cipher groups[Cipher::kGroups];
+    (groups[kGroup].start(source.next()), ...);
+    rounds_from<0>(groups[kGroup]...);
+    (groups[kGroup].finish(words + (block + kGroup * kGroupBlocks) * kWords), ...);
+  }
+}
+
+template <template <Stream> class Lanes, Stream kStream>
+struct GeneratorOf {
+  using Cipher = Lanes<kStream>;
+  using Groups = std::make_index_sequence<Cipher::kGroups>;
+  static constexpr size_t kWords = words_per_block(kStream);
+
+  static void run(uint64_t key, uint64_t counter, size_t blocks, uint32_t* words) {
+    generate<Cipher, kWords>(RunInputs(key, counter), blocks, words, Groups());
+  }
+
+  static void listed(const uint64_t* keys, const uint64_t* counters, size_t blocks,
+                     uint32_t* words) {
+    generate<Cipher, kWords>(ListedInputs(keys, counters), blocks, words, Groups());
+  }
+
+  static constexpr Generator kValue = {run, listed};
+};
+
+inline Generator generator_for(Stream stream) {
+  switch (stream) {
+    case Stream::kTorchPhilox:
+      return GeneratorOf<PhiloxLanes, Stream::kTorchPhilox>::kValue;
+    case Stream::kPhiloxChildren:
+      return GeneratorOf<PhiloxLanes, Stream::kPhiloxChildren>::kValue;
+    case Stream::kPhiloxPairs:
+      return GeneratorOf<PhiloxLanes, Stream::kPhiloxPairs>::kValue;
+    case Stream::kPhiloxFolded:
+      return GeneratorOf<PhiloxLanes, Stream::kPhiloxFolded>::kValue;
+    case Stream::kThreefryPairs:
+      return GeneratorOf<ThreefryLanes, Stream::kThreefryPairs>::kValue;
+    case Stream::kThreefryFolded:
+      break;
+  }
+  return GeneratorOf<ThreefryLanes, Stream::kThreefryFolded>::kValue;
+}
+
+}  // namespace conform::backends::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
