@@ -39,7 +39,7 @@ CONFORM_PORTABLE uint32_t high_half(uint64_t x) { return static_cast<uint32_t>(x
 CONFORM_PORTABLE uint64_t join(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
 CONFORM_PORTABLE uint32_t high_product(uint32_t a, uint32_t b) {
-  return high_half(uint64_t{a} * b);
+  return CONFORM_DEVICE_ELSE_HOST(__umulhi(a, b), high_half(uint64_t{a} * b));
 }
 CONFORM_PORTABLE uint64_t high_product(uint64_t a, uint64_t b) {
   return CONFORM_DEVICE_ELSE_HOST(__umul64hi(a, b),

@@ -45,7 +45,12 @@ CONFORM_PORTABLE bool is_chunk_aligned(const void* address) {
 // A GPU faults on a misaligned vector store, so the host refuses one too.
 CONFORM_PORTABLE void store_chunk(void* target, Words chunk) {
 #ifdef __CUDA_ARCH__
-  *static_cast<uint4*>(target) = make_uint4(chunk.w0, chunk.w1, chunk.w2, chunk.w3);
+  // Written out, because nvcc splits an assignment of a uint4 here into four narrow stores.
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(__cvta_generic_to_global(target)), "r"(chunk.w0), "r"(chunk.w1), "r"(chunk.w2),
+                 "r"(chunk.w3)
+               : "memory");
 #else
   if (!is_chunk_aligned(target)) {
     throw std::logic_error("a kernel made a misaligned 16-byte store, which would fault on a GPU");

@@ -16,11 +16,12 @@ struct Key {
 };
 
 CONFORM_PORTABLE Words philox(uint32_t k0, uint32_t k1, Words x) {
+  constexpr uint32_t m0 = 0xD2511F53;
+  constexpr uint32_t m1 = 0xCD9E8D57;
   CONFORM_UNROLL
   for (int round = 0; round < 10; ++round) {
-    const uint64_t p = uint64_t{0xD2511F53} * x.w0;
-    const uint64_t q = uint64_t{0xCD9E8D57} * x.w2;
-    x = {high_half(q) ^ x.w1 ^ k0, low_half(q), high_half(p) ^ x.w3 ^ k1, low_half(p)};
+    x = {high_product(m1, x.w2) ^ x.w1 ^ k0, m1 * x.w2, high_product(m0, x.w0) ^ x.w3 ^ k1,
+         m0 * x.w0};
     k0 += 0x9E3779B9;
     k1 += 0xBB67AE85;
   }
