@@ -8,7 +8,7 @@ from typing import Any
 
 import jax
 import jax_arrays as arrays
-from jax_compiler import jit_keywords
+from jax_compiler import Compiler
 from jax_operations import OPS, apply, arguments_for, fold_value, refusals
 from jax_programs import JittedPrograms
 from wire import Array, Message, Operation, parameters_of
@@ -55,15 +55,15 @@ class JaxBackend:
         jax.config.update("jax_default_device", self._device)
         self._impl = impl
         self._key_width = _key_width(impl)
-        self._jit_keywords = jit_keywords(self._device)
+        self._compiler = Compiler(self._device)
         self._jitted = functools.lru_cache(OPERATIONS_KEPT)(self._jit)
-        self._programs = JittedPrograms(impl, self._jit_keywords)
+        self._programs = JittedPrograms(impl, self._compiler)
 
     def describe(self) -> Message:
         on_cpu = self._device.platform == "cpu"
         model = platform.machine() if on_cpu else self._device.device_kind
         note = f"Generator {self._impl}, 64-bit mode on."
-        if self._jit_keywords:
+        if not self._compiler.is_stock:
             note += " The jit variant and programs use XLA's cheaper code generation."
         return {
             "name": "jax",
@@ -117,4 +117,5 @@ class JaxBackend:
 
     def _jit(self, operation: Operation) -> Any:
         """Seeds, bounds and fold values are traced, so only a new shape or dtype compiles."""
-        return jax.jit(functools.partial(self._on_words, operation), **self._jit_keywords)
+        function = functools.partial(self._on_words, operation)
+        return self._compiler.jit(function, rounds_floats=operation.op in ("uniform", "normal"))

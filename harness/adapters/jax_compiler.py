@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, Callable
 
 import jax
 
 # A gate compiles hundreds of shapes and runs each a few times. These options cut only the cost of
-# generating machine code; XLA's graph passes all run. Level 0 is cheaper still, but it stops
-# fusing multiply with add, and so changes uniform and normal.
+# generating machine code; XLA's graph passes all run.
 _CHEAP_ON_CPU = {
     "xla_backend_optimization_level": 1,
     "xla_cpu_parallel_codegen_split_count": 1,
@@ -26,9 +25,22 @@ def _accepted(options: dict[str, Any]) -> bool:
     return True
 
 
-def jit_keywords(device: jax.Device) -> dict[str, Any]:
-    """For jax.jit. Setting XLA_FLAGS, even to nothing, leaves every option to the user."""
-    if device.platform != "cpu" or "XLA_FLAGS" in os.environ:
-        return {}
-    options = {name: value for name, value in _CHEAP_ON_CPU.items() if _accepted({name: value})}
-    return {"compiler_options": options} if options else {}
+class Compiler:
+    """Setting XLA_FLAGS, even to nothing, leaves every option to the user."""
+
+    def __init__(self, device: jax.Device) -> None:
+        cheap = _CHEAP_ON_CPU if device.platform == "cpu" and "XLA_FLAGS" not in os.environ else {}
+        self._options = {name: value for name, value in cheap.items() if _accepted({name: value})}
+
+    @property
+    def is_stock(self) -> bool:
+        return not self._options
+
+    def jit(self, function: Callable[..., Any], rounds_floats: bool) -> Any:
+        if self.is_stock:
+            return jax.jit(function)
+        options = dict(self._options)
+        # Level 0 halves the cost again, but it does not fuse a multiply with an add.
+        if not rounds_floats and "xla_backend_optimization_level" in options:
+            options["xla_backend_optimization_level"] = 0
+        return jax.jit(function, compiler_options=options)

@@ -8,6 +8,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import jax_arrays as arrays
+from jax_compiler import Compiler
 from jax_operations import apply, arguments_for, fold_value
 from program import Call, Program
 from wire import Array, Message, Operation
@@ -22,14 +23,14 @@ class _JittedProgram:
     """One program, differentiated through the step `gradient_of` unless that is None."""
 
     def __init__(
-        self, program: Program, gradient_of: str | None, impl: str, jit_keywords: dict[str, Any]
+        self, program: Program, gradient_of: str | None, impl: str, compiler: Compiler
     ) -> None:
         self._program = program
         self._gradient_of = gradient_of
         self._impl = impl
         self.traces = 0
         self.differentiable: list[str] = []
-        self.call = jax.jit(self._trace, **jit_keywords)
+        self.call = compiler.jit(self._trace, rounds_floats=True)
 
     def _trace(self, words: Named, values: Named, weights: Any) -> tuple[list[jax.Array], Any]:
         self.traces += 1
@@ -77,8 +78,8 @@ def _weights(program: Program, gradient: Message) -> jax.Array:
 
 
 class JittedPrograms:
-    def __init__(self, impl: str, jit_keywords: dict[str, Any]) -> None:
-        jit = functools.partial(_JittedProgram, impl=impl, jit_keywords=jit_keywords)
+    def __init__(self, impl: str, compiler: Compiler) -> None:
+        jit = functools.partial(_JittedProgram, impl=impl, compiler=compiler)
         self._jitted = functools.lru_cache(PROGRAMS_KEPT)(jit)
         self._compilations = 0
 

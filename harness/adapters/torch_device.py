@@ -18,9 +18,9 @@ def open_device(name: str) -> torch.device:
     """Runs one kernel there: a build may know the device and still lack the Philox operators."""
     try:
         device = torch.device(name)
+        download(_random.split(_random.key(0, device=device)))
         if device.index is not None and device.type != "cpu":
             torch.get_device_module(device).set_device(device)
-        download(_random.split(_random.key(0, device=device)))
     except (AssertionError, ImportError, RuntimeError) as cause:
         reason = str(cause).partition("\n")[0].partition(". ")[0]
         raise Unavailable(
