@@ -1,7 +1,13 @@
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 
-conform_add_plugin(cpu kernels.cpp plugin.cpp tiles.cpp)
-target_link_libraries(conform_backend_cpu PRIVATE conform_frontend hwy::hwy Threads::Threads)
+# A library of its own, so that the tests can feed it words that no known key produces.
+add_library(conform_cpu_kernels STATIC kernels.cpp)
+target_link_libraries(conform_cpu_kernels PUBLIC conform_frontend PRIVATE hwy::hwy)
+set_target_properties(conform_cpu_kernels PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
+conform_add_plugin(cpu plugin.cpp tiles.cpp)
+target_link_libraries(conform_backend_cpu PRIVATE conform_cpu_kernels Threads::Threads)
 
 # The kernels reuse one buffer for words and floats.
 set(kernel_flags -fno-strict-aliasing)
