@@ -1,3 +1,4 @@
+#include <bit>
 #include <limits>
 #include <random>
 
@@ -19,6 +20,16 @@ double worst_of_sample(Measure measure) {
   return worst.value;
 }
 
+// Only rn_f32(word) matters, so the words that are f32 values, and the last, stand for all 2^32.
+template <class Measure>
+double worst_of_all(Measure measure) {
+  Worst worst{measure(UINT32_MAX), UINT32_MAX};
+  for (uint64_t word = 0; word <= UINT32_MAX; word += std::bit_floor(word >> 23 | 1)) {
+    worst = worse_of(worst, {measure(low_half(word)), low_half(word)});
+  }
+  return worst.value;
+}
+
 template <class Math, class Bound>
 double share_of_bound() {
   return worst_of_sample(RadiusShare<Math, Bound>{worst_of_sample(DirectionError<Math>{})});
@@ -32,6 +43,11 @@ struct NanSine : StrictMath {
 
 TEST_CASE("strict f32 normals keep the strict bound against the C library's f64") {
   CHECK(share_of_bound<StrictMath, StrictBound>() < 0.75);
+}
+
+TEST_CASE("strict f32 normals keep the strict bound for every pair of words", "[.exhaustive]") {
+  const double direction_error = worst_of_all(DirectionError<StrictMath>{});
+  CHECK(worst_of_all(RadiusShare<StrictMath, StrictBound>{direction_error}) < 0.54);
 }
 
 TEST_CASE("the model of the intrinsics keeps the fast bound, uses most of it, and is not strict") {
