@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "cpu/kernels.hpp"
@@ -17,6 +18,51 @@ namespace conform::backends::cpu::HWY_NAMESPACE {
 
 inline constexpr size_t kGroupBlocks = kLanes<uint32_t>;
 
+#if HWY_TARGET == HWY_SCALAR
+
+HWY_INLINE U32s deal(U32s x) { return x; }
+
+HWY_INLINE void store_dealt_blocks(U32s x0, U32s x1, U32s x2, U32s x3, uint32_t* words) {
+  hn::StoreInterleaved4(x0, x1, x2, x3, Tag<uint32_t>(), words);
+}
+
+#else
+
+// Deals the lanes out in turn to a vector's 128-bit parts. Blocks of four words that are made in
+// this order reach memory without any shuffle across those parts.
+HWY_INLINE U32s deal(U32s x) {
+  static constexpr auto kSources = [] {
+    std::array<int32_t, kGroupBlocks> sources{};
+    for (size_t lane = 0; lane < kGroupBlocks; ++lane) {
+      sources[lane] = lane % 4 * (kGroupBlocks / 4) + lane / 4;
+    }
+    return sources;
+  }();
+  return hn::TableLookupLanes(x, hn::SetTableIndices(Tag<uint32_t>(), kSources.data()));
+}
+
+// Each part holds four blocks: in x0 and x1 as a, b, c, d, and in x2 and x3 twisted.
+HWY_INLINE void store_dealt_blocks(U32s x0, U32s x1, U32s x2, U32s x3, uint32_t* words) {
+  const Tag<uint32_t> singles;
+  const Tag<uint64_t> pairs;
+  const U64s ab = as<uint64_t>(hn::InterleaveLower(singles, x0, x1));
+  const U64s cd = as<uint64_t>(hn::InterleaveUpper(singles, x0, x1));
+  const U64s ac = as<uint64_t>(hn::InterleaveLower(singles, x2, x3));
+  const U64s bd = as<uint64_t>(hn::InterleaveUpper(singles, x2, x3));
+  store(as<uint32_t>(hn::InterleaveLower(pairs, ab, ac)), words);
+  store(as<uint32_t>(hn::CombineShiftRightBytes<8>(pairs, bd, ab)), words + kGroupBlocks);
+  store(as<uint32_t>(hn::OddEven(ac, cd)), words + 2 * kGroupBlocks);
+  store(as<uint32_t>(hn::InterleaveUpper(pairs, cd, bd)), words + 3 * kGroupBlocks);
+}
+
+#endif
+
+// From the order of blocks to that of lanes.
+template <Stream kStream>
+HWY_INLINE U32s arrange(U32s x) {
+  return words_per_block(kStream) == 4 ? deal(x) : x;
+}
+
 // The key's words and the counter's halves, for one block in each lane.
 struct Inputs {
   U32s k0, k1, lo, hi;
@@ -24,11 +70,12 @@ struct Inputs {
 
 // Only `lo` changes from block to block, so the compiler lifts the key schedule and much of
 // Philox's first rounds out of the loop.
+template <Stream kStream>
 class RunInputs {
  public:
   RunInputs(uint64_t key, uint64_t counter)
       : next_{splat<uint32_t>(key), splat<uint32_t>(key >> 32),
-              hn::Add(hn::Iota(Tag<uint32_t>(), 0), splat<uint32_t>(counter)),
+              hn::Add(arrange<kStream>(hn::Iota(Tag<uint32_t>(), 0)), splat<uint32_t>(counter)),
               splat<uint32_t>(counter >> 32)} {}
 
   HWY_INLINE Inputs next() {
@@ -41,6 +88,7 @@ class RunInputs {
   Inputs next_;
 };
 
+template <Stream kStream>
 class ListedInputs {
  public:
   ListedInputs(const uint64_t* keys, const uint64_t* counters)
@@ -53,7 +101,8 @@ class ListedInputs {
     hn::LoadInterleaved2(Tag<uint32_t>(), counters_, inputs.lo, inputs.hi);
     keys_ += 2 * kGroupBlocks;
     counters_ += 2 * kGroupBlocks;
-    return inputs;
+    return {arrange<kStream>(inputs.k0), arrange<kStream>(inputs.k1), arrange<kStream>(inputs.lo),
+            arrange<kStream>(inputs.hi)};
   }
 
  private:
@@ -99,7 +148,7 @@ class PhiloxLanes {
 
   HWY_INLINE void finish(uint32_t* words) const {
     if constexpr (words_per_block(kStream) == 4) {
-      hn::StoreInterleaved4(x0_, x1_, twist(x2_), twist(x3_), Tag<uint32_t>(), words);
+      store_dealt_blocks(x0_, x1_, x2_, x3_, words);
     } else if constexpr (words_per_block(kStream) == 2) {
       hn::StoreInterleaved2(x0_, x1_, Tag<uint32_t>(), words);
     } else {
@@ -178,12 +227,12 @@ struct GeneratorOf {
   static constexpr size_t kWords = words_per_block(kStream);
 
   static void run(uint64_t key, uint64_t counter, size_t blocks, uint32_t* words) {
-    generate<Cipher, kWords>(RunInputs(key, counter), blocks, words, Groups());
+    generate<Cipher, kWords>(RunInputs<kStream>(key, counter), blocks, words, Groups());
   }
 
   static void listed(const uint64_t* keys, const uint64_t* counters, size_t blocks,
                      uint32_t* words) {
-    generate<Cipher, kWords>(ListedInputs(keys, counters), blocks, words, Groups());
+    generate<Cipher, kWords>(ListedInputs<kStream>(keys, counters), blocks, words, Groups());
   }
 
   static constexpr Generator kValue = {run, listed};
