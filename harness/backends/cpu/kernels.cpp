@@ -1,4 +1,13 @@
 // Compiles the kernels once for each SIMD target, by including itself.
+
+// Keeps the key's xor off the critical path and interleaves the groups of lanes, which saves a
+// quarter of Philox's time. As flags, these would stop clang-tidy. Before GCC 12, the pragma
+// forgets the command line, so the two options that correctness needs are repeated.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(HWY_TARGET_INCLUDE)
+#pragma GCC optimize("no-tree-reassoc", "schedule-insns", "sched-pressure")
+#pragma GCC optimize("fp-contract=off", "no-strict-aliasing")
+#endif
+
 #include "cpu/kernels.hpp"
 
 // Each target costs seconds of compile time, and these have vectors of a fixed size.
