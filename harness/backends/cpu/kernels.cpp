@@ -3,7 +3,8 @@
 // Keeps the key's xor off the critical path and interleaves the groups of lanes, which saves a
 // quarter of Philox's time. As flags, these would stop clang-tidy. Before GCC 12, the pragma
 // forgets the command line, so the two options that correctness needs are repeated.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(HWY_TARGET_INCLUDE)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(HWY_TARGET_INCLUDE)
 #pragma GCC optimize("no-tree-reassoc", "schedule-insns", "sched-pressure")
 #pragma GCC optimize("fp-contract=off", "no-strict-aliasing")
 #endif
