@@ -54,8 +54,10 @@ is_cxx_runtime() { [[ $1 == libstdc++.* || $1 == libgcc_s.* ]]; }
 
 # Where dpkg knows the library, its copyright file travels with it.
 copy_licence() { # PATH
-  local package
-  package=$(dpkg -S "*/$(basename "$(realpath "$1")")" 2> /dev/null | head -n 1 | cut -d: -f1) || true
+  local file package
+  file=$(realpath "$1")
+  # dpkg may know /usr/lib/NAME as /lib/NAME.
+  package=$(dpkg -S "$file" "${file#/usr}" 2> /dev/null | head -n 1 | cut -d: -f1) || true
   if [[ -f /usr/share/doc/$package/copyright ]]; then
     install -D -m 644 "/usr/share/doc/$package/copyright" "$stage/share/licences/$package"
   fi

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <string>
 
 #include "emulator/grid.hpp"
@@ -26,9 +27,14 @@ class EmulatedGraph final : public Graph {
 };
 
 // Linux grants more memory than it has and kills the process that touches it, so the emulator
-// sets a limit of its own.
+// stops at half of the machine's, or of its container's.
 size_t largest_allocation() {
-  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
+  size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  for (const char* file :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes / 2;
 }
 
 class EmulatedDevice final : public Device {
@@ -42,7 +48,7 @@ class EmulatedDevice final : public Device {
   // Not rounded up to the alignment, so that AddressSanitizer sees the first byte of an overrun.
   void* allocate(size_t bytes) override {
     void* memory = nullptr;
-    if (bytes > largest_allocation() ||
+    if (bytes > largest_allocation_ ||
         posix_memalign(&memory, 256, std::max<size_t>(bytes, 1)) != 0) {
       throw Failure(CONFORM_OUT_OF_MEMORY,
                     "the emulator cannot allocate " + std::to_string(bytes) +
@@ -66,6 +72,9 @@ class EmulatedDevice final : public Device {
   std::unique_ptr<Graph> capture(std::vector<Launch> launches) override {
     return std::make_unique<EmulatedGraph>(std::move(launches));
   }
+
+ private:
+  size_t largest_allocation_ = largest_allocation();
 };
 
 }  // namespace
