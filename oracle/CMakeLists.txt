@@ -1,0 +1,25 @@
+find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/erf.hpp REQUIRED)
+
+# profiles/NAME.cpp defines conform::profiles::NAME(); nothing else has to know of it.
+file(GLOB profile_sources CONFIGURE_DEPENDS profiles/*.cpp)
+foreach(source IN LISTS profile_sources)
+  get_filename_component(profile ${source} NAME_WE)
+  string(APPEND declarations "Profile ${profile}();\n")
+  string(APPEND calls "${profile}(), ")
+endforeach()
+configure_file(profile_list.hpp.in profile_list.hpp @ONLY)
+
+add_library(conform_oracle STATIC
+  array.cpp block.cpp call.cpp dtype.cpp jax.cpp layout.cpp normal.cpp normal_exact.cpp oracle.cpp
+  profile.cpp program.cpp ${profile_sources})
+add_library(conform::oracle ALIAS conform_oracle)
+target_compile_features(conform_oracle PUBLIC cxx_std_20)
+target_include_directories(conform_oracle
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(conform_oracle SYSTEM PRIVATE ${MPFR_INCLUDE_DIR} ${BOOST_MATH_INCLUDE_DIR})
+target_link_libraries(conform_oracle PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
+set_target_properties(conform_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,0 +1,21 @@
+// Shapes: which calls are valid, what they return, and which key serves which element.
+#pragma once
+
+#include "conform/oracle/profile.hpp"
+
+namespace conform {
+
+// Why the profile refuses `call`; empty if it is valid.
+std::optional<std::string> refusal(const Profile& profile, const Call& call);
+
+// Defined for invalid calls too, so that a caller can always set a buffer aside.
+DType output_dtype(const Profile& profile, const Call& call);
+Shape output_shape(const Profile& profile, const Call& call);
+
+// Key number `index` of a batch, in row-major order.
+inline Key key_at(const Array& keys, u64 index) { return {keys[2 * index], keys[2 * index + 1]}; }
+
+// The batching rules (BAT-1 to BAT-4), as a Profile::locate.
+Stream locate_stream(const Profile& profile, const Call& call, u64 position);
+
+}  // namespace conform

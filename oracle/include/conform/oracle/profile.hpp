@@ -1,0 +1,119 @@
+// A profile is one frozen contract, given as data and as a stack of layers.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "conform/oracle/block.hpp"
+#include "conform/oracle/call.hpp"
+
+namespace conform {
+
+// Two words of the profile's key dtype.
+using Key = std::array<u64, 2>;
+
+// The elements from `first` on, of the `length` that one key contributes to an output.
+struct Stream {
+  Key key{};
+  u64 length = 0;
+  u64 first = 0;
+};
+
+enum class Batching { equal_rank, vmap };
+enum class Fusing { unfused, fused };
+enum class NormalMethod { box_muller, inverse_erf };
+
+// The laws that not every profile promises.
+enum class Law {
+  fold_in_is_split,  // child j is fold_in(key, j)
+  sibling_count,     // child j does not depend on how many siblings it has
+  prefix,            // a shorter draw begins a longer one
+  offset_shift,      // a key's second word counts blocks
+};
+
+// The rounded numbers that a standard normal is an exact function of.
+struct NormalInput {
+  double u = 0;  // Box-Muller: the radius's U. Inverse erf: its argument
+  double angle = 0;
+  bool sine = false;
+};
+
+// The integers in [min, max].
+struct Bounds {
+  Int min = 0;
+  Int max = 0;
+
+  [[nodiscard]] bool contain(Int value) const { return min <= value && value <= max; }
+};
+
+// A key whose first draw of kRareLength elements holds a word that volume would not reach.
+struct RareKey {
+  std::string name;
+  Key key{};
+};
+inline constexpr u64 kRareLength = 8;
+
+struct Profile {
+  std::string name;
+  std::string summary;
+
+  DType key_dtype = DType::u32;
+  u64 key_width = 2;
+  Batching batching = Batching::vmap;
+  std::set<Feature> features;
+  std::set<Feature> required;
+  std::set<Law> laws;
+  std::vector<RareKey> rare_keys;
+
+  Bounds seeds;
+  Bounds fold_values;
+  std::int64_t min_children = 0;
+  std::optional<std::string> algorithm;  // the one name that `key` accepts, where it takes one
+  bool allows_32_bit_seeds = false;
+  bool fixes_sign_of_zero = true;  // in uniform
+  NormalMethod normal_method = NormalMethod::box_muller;
+
+  // Why a call is invalid, beyond what the fields above say.
+  std::function<std::optional<std::string>(const Call&)> refusal;
+  // False for parameters on which the contract is silent.
+  std::function<bool(const Call&)> in_scope;
+
+  // The layers, lowest first. Each reaches those below through the profile that it is handed, so
+  // a copy with one layer replaced is a whole generator with one fault.
+  BlockFunction block;
+  std::function<Words(const Profile&, Key, u64 index)> block_at;
+  std::function<Key(const Profile&, Int seed)> make_key;
+  std::function<Key(const Profile&, Key, u64 value)> fold_in;
+  std::function<Key(const Profile&, Key, u64 index, u64 siblings)> child;
+  // The raw values of elements that are `bits` wide.
+  std::function<void(const Profile&, Stream, int bits, std::span<u64>)> raw;
+  std::function<void(const Profile&, Stream, DType, std::span<double>)> unit_uniform;
+  // Turns unit uniforms into numbers that have only their last rounding, rn_T, ahead of them.
+  std::function<void(const Call&, Fusing, std::span<double>)> scale;
+  std::function<void(const Profile&, Stream, DType, std::span<NormalInput>)> normal_input;
+  std::function<void(const Profile&, Stream, const Call&, std::span<u64>)> randint;
+  // The stream that a sampler's output reads at a row-major position.
+  std::function<Stream(const Profile&, const Call&, u64 position)> locate;
+
+  [[nodiscard]] bool has_oracle() const { return block.function != nullptr; }
+  [[nodiscard]] bool promises(Law law) const { return laws.contains(law); }
+  [[nodiscard]] Array key_array(Key key) const { return {key_dtype, {2}, key}; }
+};
+
+inline constexpr std::string_view kDefaultProfile = "torch-philox4x32";
+
+// One for each file in oracle/profiles/.
+const std::vector<Profile>& oracle_profiles();
+// Null if there is none of that name.
+const Profile* find_oracle_profile(std::string_view name);
+
+// key, split, fold_in, and each of `samplers` in all of its dtypes.
+std::set<Feature> features_of(std::initializer_list<Op> samplers);
+// What every backend must have, in any profile.
+std::set<Feature> core_features();
+
+}  // namespace conform

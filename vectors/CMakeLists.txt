@@ -1,0 +1,14 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+add_library(conform_vectors STATIC
+  field.cpp files.cpp generate.cpp golden.cpp hex.cpp inputs.cpp library.cpp program_file.cpp thread.cpp wire.cpp)
+target_include_directories(conform_vectors PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(conform_vectors
+  PUBLIC conform::oracle fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE OpenSSL::Crypto ${XXHASH_LIBRARY})
+
+conform_share(data vectors)
+
+add_executable(conform-rare-search EXCLUDE_FROM_ALL search/rare_search.cpp)
+target_link_libraries(conform-rare-search PRIVATE conform::oracle fmt::fmt)

@@ -1,0 +1,77 @@
+#include "vectors/hex.hpp"
+
+#include <fmt/format.h>
+#include <openssl/sha.h>
+#include <xxhash.h>
+
+namespace conform {
+
+void append_hex(std::string& text, DType dtype, u64 bits) {
+  std::array<char, 16> digits{};
+  for (size_t i = digits.size(); i-- > 0; bits >>= 4) digits[i] = "0123456789abcdef"[bits & 15];
+  text.append(digits.end() - width(dtype) / 4, width(dtype) / 4);
+}
+
+std::string hex(DType dtype, u64 bits) {
+  std::string text;
+  append_hex(text, dtype, bits);
+  return text;
+}
+
+std::vector<std::string> hex_list(const Array& array) {
+  std::vector<std::string> list(array.size());
+  for (u64 i = 0; i < list.size(); ++i) list[i] = hex(array.dtype, array[i]);
+  return list;
+}
+
+std::optional<u64> parse_hex(std::string_view text, DType dtype, Spelling spelling) {
+  const bool relaxed = spelling == Spelling::relaxed;
+  // Without the prefix, a short pattern could as well be a decimal number.
+  const bool prefixed = relaxed && (text.starts_with("0x") || text.starts_with("0X"));
+  if (prefixed) text.remove_prefix(2);
+  const size_t digits = width(dtype) / 4;
+  if (prefixed ? text.empty() || text.size() > digits : text.size() != digits) return std::nullopt;
+
+  static constexpr auto kValues = [] {
+    std::array<u8, 256> values{};
+    values.fill(0xff);
+    for (u8 i = 0; i < 16; ++i) {
+      values["0123456789ABCDEF"[i]] = i | 0x10;
+      values["0123456789abcdef"[i]] = i;
+    }
+    return values;
+  }();
+  u64 bits = 0;
+  u8 seen = 0;
+  for (const char character : text) {
+    const u8 value = kValues[static_cast<u8>(character)];
+    seen |= value;
+    bits = bits << 4 | (value & 15);
+  }
+  if (seen >= (relaxed ? 0x20 : 0x10)) return std::nullopt;
+  return bits;
+}
+
+std::string value_text(DType dtype, u64 bits) {
+  if (!is_float(dtype)) return decimal(integer_value(dtype, bits));
+  const double value = float_value(dtype, bits);
+  return dtype == DType::f64 ? fmt::format("{}", value)
+                             : fmt::format("{}", static_cast<float>(value));
+}
+
+std::string sha256(std::span<const u8> bytes) {
+  std::array<u8, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(bytes.data(), bytes.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+std::string sha256(std::string_view text) {
+  return sha256({reinterpret_cast<const u8*>(text.data()), text.size()});
+}
+
+std::string quick_digest(std::span<const u8> bytes) {
+  const XXH128_hash_t digest = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", digest.high64, digest.low64);
+}
+
+}  // namespace conform

@@ -1,0 +1,29 @@
+// Bit patterns as text.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "conform/oracle/array.hpp"
+
+namespace conform {
+
+// The protocol has one spelling. Files that people save may use upper case and a 0x prefix.
+enum class Spelling { protocol, relaxed };
+
+std::string hex(DType dtype, u64 bits);
+void append_hex(std::string& text, DType dtype, u64 bits);
+std::vector<std::string> hex_list(const Array& array);
+std::optional<u64> parse_hex(std::string_view text, DType dtype, Spelling spelling);
+
+// The number that the bits stand for, in the fewest digits that give them back.
+std::string value_text(DType dtype, u64 bits);
+
+std::string sha256(std::span<const u8> bytes);
+std::string sha256(std::string_view text);
+// XXH3's 128 bits, at the speed of memory: proof against accidents, not against a forger.
+std::string quick_digest(std::span<const u8> bytes);
+
+}  // namespace conform

@@ -1,0 +1,219 @@
+#include "vectors/thread.hpp"
+
+#include <fmt/format.h>
+
+#include "vectors/generate.hpp"
+#include "vectors/json.hpp"
+#include "vectors/program_file.hpp"
+
+namespace conform {
+namespace {
+
+// Each draw becomes a split, two picks and itself.
+constexpr u64 kMaxDraws = kMaxSteps / 4;
+
+struct Body;
+
+struct Statement {
+  enum class Kind { draw, loop, call };
+
+  Kind kind = Kind::draw;
+  std::string name;  // of the draw, or of the function called
+  Call draw;
+  u64 count = 1;
+  std::shared_ptr<const Body> body;
+};
+
+struct Body {
+  std::vector<Statement> statements;
+  // Those of them that draw, so that unrolling takes time for nothing else.
+  std::vector<size_t> drawing;
+  u64 draws = 0;
+  size_t height = 1;
+};
+
+class Reader {
+ public:
+  explicit Reader(const Field& file) {
+    if (const auto list = file.find("functions")) {
+      for (const Field& function : list->items()) {
+        function.allow_only({"name", "generator", "body"});
+        if (!sources_.emplace(function["name"].text(), function).second)
+          function["name"].refuse("the name is used twice");
+      }
+    }
+  }
+
+  // Reads those that main does not reach as well.
+  const std::map<std::string, std::shared_ptr<const Body>>& functions() {
+    for (const auto& [name, source] : sources_) function(source["name"], 0);
+    return functions_;
+  }
+
+  std::shared_ptr<const Body> body(const Field& list, size_t depth) {
+    auto made = std::make_shared<Body>();
+    for (const Field& item : list.items()) {
+      if (depth >= kMaxNesting) refuse_nesting(item);
+      const Statement& added = made->statements.emplace_back(statement(item, depth));
+      const Int draws = added.body ? Int{added.body->draws} * added.count : 1;
+      if (draws > 0) made->drawing.push_back(made->statements.size() - 1);
+      if (made->draws + draws > kMaxDraws)
+        item.refuse(fmt::format("the program passes the limit of {} draws here", kMaxDraws));
+      made->draws += static_cast<u64>(draws);
+      if (added.body) made->height = std::max(made->height, added.body->height + 1);
+      if (made->height > kMaxNesting) refuse_nesting(item);
+    }
+    return made;
+  }
+
+ private:
+  [[noreturn]] static void refuse_nesting(const Field& item) {
+    item.refuse(fmt::format("calls and loops nest deeper than the limit of {}", kMaxNesting));
+  }
+
+  Statement statement(const Field& item, size_t depth) {
+    const std::string op = item["op"].text();
+    if (op == "loop") {
+      item.allow_only({"op", "count", "body"});
+      return {.kind = Statement::Kind::loop,
+              .count = item["count"].natural(),
+              .body = body(item["body"], depth + 1)};
+    }
+    if (op == "call") {
+      item.allow_only({"op", "function", "generator"});
+      return {.kind = Statement::Kind::call,
+              .name = item["function"].text(),
+              .body = function(item["function"], depth + 1)};
+    }
+    if (!is_sampler(read_op(item["op"])) || item.find("key")) {
+      item.refuse("a stateful program has loops, calls, and draws without a key");
+    }
+    return {.name = item["name"].text(), .draw = read_step_call(item)};
+  }
+
+  std::shared_ptr<const Body> function(const Field& reference, size_t depth) {
+    const std::string name = reference.text();
+    if (!sources_.contains(name))
+      reference.refuse(fmt::format("there is no function \"{}\"", excerpt(name)));
+    const auto [entry, is_new] = functions_.try_emplace(name);
+    if (is_new) entry->second = body(sources_.at(name)["body"], depth);
+    if (!entry->second)
+      reference.refuse(fmt::format("the function \"{}\" calls itself", excerpt(name)));
+    return entry->second;
+  }
+
+  std::map<std::string, Field> sources_;
+  // Null while a function is being read.
+  std::map<std::string, std::shared_ptr<const Body>> functions_;
+};
+
+// The body as a translator would write it.
+Json threaded_json(const Body& body) {
+  Json list = Json::array();
+  for (const Statement& statement : body.statements) {
+    if (statement.kind == Statement::Kind::loop) {
+      list.push_back(
+          {{"op", "loop"}, {"count", statement.count}, {"body", threaded_json(*statement.body)}});
+    } else if (statement.kind == Statement::Kind::call) {
+      list.push_back({{"op", "call"}, {"function", statement.name}});
+      if (statement.body->draws > 0)
+        list.back()["arguments"] = list.back()["results"] = Json::array({"rng"});
+    } else {
+      list.push_back(
+          {{"op", "split"}, {"key", "rng"}, {"num", 2}, {"results", Json::array({"rng", "key"})}});
+      list.push_back({{"name", statement.name}, {"op", name(statement.draw.op)}, {"key", "key"}});
+      write_parameters(list.back(), statement.draw);
+    }
+  }
+  return list;
+}
+
+Json function_json(const std::string& name, const Body& body) {
+  const Json state = body.draws > 0 ? Json::array({"rng"}) : Json::array();
+  return {{"name", name}, {"inputs", state}, {"body", threaded_json(body)}, {"results", state}};
+}
+
+void unroll(const Body& body, Program& program, std::string& rng) {
+  for (const size_t index : body.drawing) {
+    const Statement& statement = body.statements[index];
+    if (statement.body) {
+      for (u64 turn = 0; turn < statement.count; ++turn) unroll(*statement.body, program, rng);
+      continue;
+    }
+    const std::string draw = fmt::format("{}.{}", statement.name, program.outputs.size());
+    program.steps.push_back({.name = draw + ".split", .key = rng, .call = split_call({}, 2)});
+    rng = draw + ".rng";
+    program.steps.push_back({.name = rng, .key = draw + ".split", .pick = 0});
+    program.steps.push_back({.name = draw + ".key", .key = draw + ".split", .pick = 1});
+    program.steps.push_back({.name = draw, .key = draw + ".key", .call = statement.draw});
+    program.outputs.push_back(draw);
+  }
+}
+
+// Only keys are evaluated here; the draws' values come from make_golden.
+std::vector<Golden> expected_outputs(const Profile& profile, const Program& program,
+                                     const Arguments& arguments) {
+  std::vector<Golden> expected;
+  const auto values =
+      run_steps(program, arguments, [&](const Program::Step& step, const Call& call) {
+        if (step.gives_key()) return evaluate(profile, call);
+        expected.push_back(make_golden(profile, "", "", "", call));
+        expected.back().id = step.name;
+        return Array{};
+      });
+  const Array& rng = values.at(program.outputs.back());
+  expected.push_back({.id = program.outputs.back(),
+                      .call = fold_in_call(rng, 0),
+                      .shape = rng.shape,
+                      .expected = {.first = rng}});
+  return expected;
+}
+
+}  // namespace
+
+std::string thread_program(const Field& stateful, const Profile& profile) {
+  stateful.require_version(kProgramVersion);
+  Reader reader(stateful);
+  const auto main = reader.body(stateful["main"], 0);
+  Json threaded = Json::array({function_json("main", *main)});
+  for (const auto& [name, body] : reader.functions())
+    threaded.push_back(function_json(name, *body));
+
+  ProgramFile file{.program = {.inputs = {{"rng", Shape{profile.key_width}}}},
+                   .profile = profile.name};
+  std::string rng = "rng";
+  unroll(*main, file.program, rng);
+  file.program.outputs.push_back(rng);
+  const Int seed = stateful["seed"].integer(profile.seeds.min, profile.seeds.max);
+  file.arguments = {.keys = {{"rng", evaluate(profile, key_call(seed))}}};
+  try {
+    check_program(profile, file.program);
+  } catch (const std::invalid_argument& error) {
+    stateful.refuse(error.what());
+  }
+  file.expected = expected_outputs(profile, file.program, *file.arguments);
+
+  Json json = program_file_json(file, profile);
+  json["stateful"] = Json::parse(stateful.dump());
+  json["threaded"] = threaded;
+  return json_file(json);
+}
+
+std::vector<Named<std::string>> stateful_examples() {
+  return {{"straight", R"({"schema_version": 1, "seed": "42", "main": [
+             {"name": "weights", "op": "normal", "shape": [9], "dtype": "f32"},
+             {"name": "mask", "op": "uniform", "shape": [9], "dtype": "f32", "generator": "g"}]})"},
+          {"nested", R"({"schema_version": 1, "seed": "7", "main": [
+             {"op": "call", "function": "log"},
+             {"op": "loop", "count": 2, "body": [{"op": "call", "function": "layer", "generator": "g"}]},
+             {"name": "noise", "op": "normal", "shape": [], "dtype": "f32"}],
+           "functions": [
+             {"name": "log", "body": []},
+             {"name": "dropout", "generator": "g", "body": [
+               {"name": "mask", "op": "uniform", "shape": [2, 3], "dtype": "f32", "generator": "g"}]},
+             {"name": "layer", "generator": "g", "body": [
+               {"name": "weights", "op": "uniform", "shape": [9], "dtype": "f32", "low": -3, "high": 5.5},
+               {"op": "loop", "count": 2, "body": [{"op": "call", "function": "dropout", "generator": "g"}]}]}]})"}};
+}
+
+}  // namespace conform
