@@ -1,0 +1,16 @@
+find_package(xtensor REQUIRED)
+
+file(GLOB declarations CONFIGURE_DEPENDS mutants/*_faults.cpp rules/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp diagnosis/*.cpp mutants/*.cpp programs/*.cpp)
+list(REMOVE_ITEM sources ${declarations})
+
+# Rules and mutants are hundreds of small functions that hand their work on: optimising them would
+# cost minutes of every build and gain nothing.
+add_library(conform_declarations OBJECT ${declarations})
+target_link_libraries(conform_declarations PRIVATE conform_vectors)
+target_compile_options(conform_declarations PRIVATE -O0)
+
+add_library(conform_conformance STATIC ${sources} $<TARGET_OBJECTS:conform_declarations>)
+target_link_libraries(conform_conformance PUBLIC conform_vectors Threads::Threads PRIVATE xtensor)
+target_compile_definitions(conform_conformance PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
+

@@ -1,0 +1,25 @@
+// Known wrong implementations, tried against the bytes that a backend sent.
+#pragma once
+
+#include "conformance/compare.hpp"
+#include "conformance/mutants/mutant.hpp"
+
+namespace conform {
+
+// In the order of Evidence::hypotheses.
+std::vector<const Mutant*> hypotheses_for(const Profile& profile);
+
+class Hypotheses {
+ public:
+  explicit Hypotheses(const Profile& profile);
+
+  // Evidence::hypotheses for an output that is first wrong at `position`.
+  [[nodiscard]] std::string test(const Call& call, const Sample& sample, u64 position,
+                                 NormalClass normal) const;
+
+ private:
+  const Profile& profile_;
+  std::vector<FaultyOracle> oracles_;
+};
+
+}  // namespace conform

@@ -1,0 +1,13 @@
+// Joins the results of a run's shards.
+#pragma once
+
+#include "conformance/result.hpp"
+#include "vectors/inputs.hpp"
+
+namespace conform {
+
+// Equals the result of the run without shards, but for timings. Each result is named by its file.
+// Throws InputError unless these are all the shards of one run, once each.
+RunResult merge_runs(std::vector<Named<RunResult>> shards);
+
+}  // namespace conform

@@ -1,0 +1,84 @@
+#include "conformance/mutants/catalogue.hpp"
+
+namespace conform::mutants {
+
+Declaration& Declaration::named(Layer layer, std::string cause) {
+  mutant_.layer = layer;
+  return set(&Mutant::cause, std::move(cause));
+}
+
+Declaration Catalogue::add(const char* name, const char* rule) {
+  return Declaration(all_.emplace_back(Mutant{name, kind_, rule}));
+}
+
+void Catalogue::cousin(const char* name, const char* rule, Scope scope) {
+  Mutant mutant = all_.back();
+  mutant.diagnosed_as = mutant.expected_cause();
+  mutant.cause.clear();
+  mutant.name = name;
+  mutant.rule = rule;
+  mutant.scope = std::move(scope);
+  all_.push_back(std::move(mutant));
+}
+
+bool counts_blocks(const Profile& profile) { return profile.promises(Law::offset_shift); }
+bool like_jax(const Profile& profile) { return profile.normal_method == NormalMethod::inverse_erf; }
+bool has_prefix(const Profile& profile) { return profile.promises(Law::prefix); }
+bool lacks_prefix(const Profile& profile) { return !has_prefix(profile); }
+
+Scope of(Op op) {
+  return [op](const Call& call) { return call.op == op; };
+}
+
+Scope of(Op op, DType dtype) {
+  return [=](const Call& call) { return call.op == op && call.dtype == dtype; };
+}
+
+bool is_draw(const Call& call) { return is_sampler(call.op); }
+bool is_batched(const Call& call) { return call.op != Op::key && call.key.size() > 2; }
+
+Scope both(Scope one, Scope other) {
+  return [one = std::move(one), other = std::move(other)](const Call& call) {
+    return one(call) && other(call);
+  };
+}
+
+Scope longer_than(u64 elements) {
+  return [elements](const Call& call) {
+    return is_draw(call) && element_count(call.shape) > elements;
+  };
+}
+
+Alter at_block(void (*change)(Key&, u64&)) {
+  return wrap(&Profile::block_at,
+              [change](const auto& inner, const Profile& self, Key key, u64 index) {
+                change(key, index);
+                return inner(self, key, index);
+              });
+}
+
+Alter each_raw(u64 (*change)(u64, int)) {
+  return wrap(&Profile::raw, [change](const auto& inner, const Profile& self, Stream stream,
+                                      int bits, std::span<u64> out) {
+    inner(self, stream, bits, out);
+    for (u64& value : out) value = change(value, bits);
+  });
+}
+
+Alter relocate(void (*change)(const Profile&, const Call&, u64, Stream&)) {
+  return wrap(&Profile::locate,
+              [change](const auto& inner, const Profile& self, const Call& call, u64 position) {
+                Stream stream = inner(self, call, position);
+                change(self, call, position, stream);
+                return stream;
+              });
+}
+
+Alter after_fold(Key (*change)(Key, u64, Key)) {
+  return wrap(&Profile::fold_in,
+              [change](const auto& inner, const Profile& self, Key key, u64 value) {
+                return change(key, value, inner(self, key, value));
+              });
+}
+
+}  // namespace conform::mutants

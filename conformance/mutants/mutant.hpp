@@ -1,0 +1,99 @@
+// Backends that are wrong on purpose. They show that each rule can fail, and those that are a
+// plain function of the call double as the known wrong implementations that diagnosis tries.
+#pragma once
+
+#include "conformance/result.hpp"
+
+namespace conform {
+
+// The kinds of fault that have shipped in real generators, then those that only a law describes.
+enum class FaultKind {
+  block_function,
+  counter_carry,
+  wide_offset,
+  narrowed_value,
+  narrow_index,
+  tail,
+  launch_shape,
+  strides,
+  unit_uniform,
+  scaling,
+  normal,
+  integer_range,
+  fold,
+  batch,
+  hidden_state,
+  key_changed,
+  baked_graph,
+  compiler,
+  wrong_stream,
+  related_keys,
+  sequential,
+  validation,
+};
+
+std::string name(FaultKind kind);
+
+// One element of an output, about to be written.
+struct Element {
+  const Call& call;
+  DType dtype;
+  u64 position;
+  u64 index;   // within its key's stream; for key, split and fold_in, the position
+  u64 length;  // of that stream
+  u64 bits;
+};
+
+class Model;
+
+struct Mutant {
+  std::string name;
+  FaultKind kind = FaultKind::block_function;
+  std::string rule;  // one that must catch it
+
+  // What diagnosis should say. A mutant with a `cause` is a known wrong implementation, and is
+  // named by it. Any other gives the Cause::id that should come out.
+  Layer layer = Layer::other;
+  std::string cause;
+  std::string diagnosed_as;
+
+  std::function<bool(const Profile&)> only;  // the generators that can have this fault
+  std::function<bool(const Call&)> scope;    // the calls that have it
+
+  // The fault: any of these, from the inside out.
+  std::function<void(Profile&)> alter;
+  std::function<void(Call&)> misread;
+  std::function<u64(const Element&)> damage;
+  // State that these two capture by value lasts as long as one process of the backend.
+  std::function<Reply(const Model&, const Request&)> behave;
+  std::function<ProgramReply(const Model&, const ProgramRequest&)> compile;
+  std::function<void(Description&)> advertise;
+
+  [[nodiscard]] bool is_hypothesis() const { return !cause.empty(); }
+  [[nodiscard]] bool applies_to(const Profile& generator) const { return !only || only(generator); }
+  [[nodiscard]] const std::string& expected_cause() const {
+    return is_hypothesis() ? name : diagnosed_as;
+  }
+};
+
+const std::vector<Mutant>& all_mutants();
+const Mutant* find_mutant(std::string_view name);
+
+// The oracle, with a mutant's `alter` and `misread`.
+class FaultyOracle {
+ public:
+  FaultyOracle(const Profile& generator, const Mutant& mutant);
+
+  [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] bool touches(const Call& call) const {
+    return !mutant_->scope || mutant_->scope(call);
+  }
+  // Empty if the call is read rightly, or if what it is taken for would be refused.
+  [[nodiscard]] std::optional<Call> misread(const Call& call) const;
+
+ private:
+  Profile profile_;
+  const Mutant* mutant_;
+};
+
+}  // namespace conform

@@ -1,0 +1,144 @@
+#include "conformance/rules/families.hpp"
+#include "conformance/rules/subject.hpp"
+#include "conformance/tensor.hpp"
+
+namespace conform::rules {
+namespace {
+
+// How many leading axes of the output choose a key.
+size_t keyed_axes(Batching batching, const Shape& batch) {
+  size_t axes = batch.size();
+  while (batching == Batching::equal_rank && axes > 0 && batch[axes - 1] == 1) --axes;
+  return axes;
+}
+
+// Each key draws its slice alone; the slices are stacked, and broadcast over the earlier 1s.
+void check_layout(Probe& probe, const Call& call, const BatchLayout& layout) {
+  const Array keys = probe.keys(layout.batch);
+  const auto axes = static_cast<std::ptrdiff_t>(keyed_axes(probe.profile.batching, layout.batch));
+  const Shape slice(layout.output.begin() + axes, layout.output.end());
+  std::vector<Array> alone;
+  for (const Array& key : unstack_keys(keys))
+    alone.push_back(probe.get(with_key(call, key, slice)));
+  const Array stacked = reshaped(
+      stack(alone, 0), concat(Shape(layout.batch.begin(), layout.batch.begin() + axes), slice));
+  probe.same("each key fills its slice as it would alone", broadcast(stacked, layout.output),
+             probe.get(with_key(call, keys, layout.output)));
+}
+
+// `repeating` chooses the layouts in which a key serves several slices, or all the others.
+std::function<void(Cases&)> layout_cases(bool repeating) {
+  return [repeating](Cases& cases) {
+    const Profile& profile = cases.profile;
+    auto layouts = valid_layouts(profile.batching);
+    layouts.push_back({row_batch(profile, *kRows.rows), {*kRows.rows, kRows.length}});
+    for (const Subject& subject : sampler_subjects(profile)) {
+      for (const BatchLayout& layout : layouts) {
+        const auto axes = static_cast<std::ptrdiff_t>(keyed_axes(profile.batching, layout.batch));
+        const bool repeats =
+            !std::equal(layout.batch.begin(), layout.batch.begin() + axes, layout.output.begin());
+        const bool few_keys = element_count(layout.batch) <= 4;
+        if (repeats != repeating || element_count(layout.output) == 0 ||
+            !(subject.main || few_keys))
+          continue;
+        cases
+            .add(
+                subject.feature, layout.name(),
+                [call = subject.plain, layout](Probe& probe) { check_layout(probe, call, layout); })
+            .dense = subject.feature != kUniform32 && !(subject.main && &layout == &layouts.back());
+      }
+    }
+  };
+}
+
+void derivation_cases(Cases& cases) {
+  for (const Call& call : {split_call({}, 3), fold_in_call({}, 7)}) {
+    for (const Shape& batch : {Shape{1}, Shape{3}, Shape{2, 3}, Shape{3, 1}, Shape{kRows.length}}) {
+      cases.add(call.feature(), shape_text(batch), [=](Probe& probe) {
+        const Array keys = probe.keys(batch);
+        std::vector<Array> alone;
+        for (const Array& key : unstack_keys(keys))
+          alone.push_back(probe.get(with_key(call, key, {})));
+        const bool children_first =
+            call.op == Op::split && probe.profile.batching == Batching::equal_rank;
+        probe.same("each key of a batch derives what it would alone",
+                   stack(alone, children_first ? 1 : 0), probe.get(with_key(call, keys, {})));
+      });
+    }
+  }
+}
+
+void isolation_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    cases.add(subject.feature, kRows.name(), [call = subject.plain](Probe& probe) {
+      const auto keys = unstack_keys(probe.keys({4}));
+      const auto draw = [&](const Array& middle) {
+        return probe.get(sized(probe.profile, call, stack({keys[0], middle, keys[2]}, 0), kRows));
+      };
+      const Array before = draw(keys[1]);
+      const Array after = draw(keys[3]);
+      for (const u64 row : {0, 2}) {
+        probe.same("a row stays as it is when another row's key changes", take(before, 0, {row, 1}),
+                   take(after, 0, {row, 1}));
+      }
+      probe.differ("a row changes with its own key", take(before, 0, {1, 1}),
+                   take(after, 0, {1, 1}));
+    });
+  }
+}
+
+void refusal_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    for (const BatchLayout& layout : invalid_layouts(cases.profile.batching)) {
+      cases.add(subject.feature, layout.name(), [call = subject.plain, layout](Probe& probe) {
+        probe.check_refused(with_key(call, probe.keys(layout.batch), layout.output));
+      });
+    }
+  }
+}
+
+ProfileTest batched_by(Batching batching) {
+  return [batching](const Profile& profile) { return profile.batching == batching; };
+}
+
+}  // namespace
+
+std::vector<Rule> batching() {
+  return {
+      {"batching/trailing-ones",
+       RuleKind::law,
+       "Each key fills its slice as it would alone: trailing 1s of the batch extend a stream.",
+       {"BAT-3"},
+       layout_cases(false),
+       batched_by(Batching::equal_rank)},
+      {"batching/earlier-ones",
+       RuleKind::law,
+       "Earlier 1s of the batch repeat values.",
+       {"BAT-3"},
+       layout_cases(true),
+       batched_by(Batching::equal_rank)},
+      {"batching/vmap",
+       RuleKind::law,
+       "Each key fills its slice as it would alone.",
+       {"BAT-4"},
+       layout_cases(false),
+       batched_by(Batching::vmap)},
+      {"batching/derivation",
+       RuleKind::law,
+       "split and fold_in treat each key of a batch as they would alone.",
+       {"BAT-5"},
+       derivation_cases},
+      {"batching/isolation",
+       RuleKind::law,
+       "Changing one key of a batch changes its slice, and no other.",
+       {"BAT-3", "BAT-4"},
+       isolation_cases},
+      {"batching/refusals",
+       RuleKind::value,
+       "A batch of keys that does not fit the output is answered `invalid`.",
+       {"BAT-2", "BAT-4"},
+       refusal_cases},
+  };
+}
+
+}  // namespace conform::rules

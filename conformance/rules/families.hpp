@@ -1,0 +1,31 @@
+// One function for each file of rules.
+#pragma once
+
+#include "conformance/rule.hpp"
+
+namespace conform::rules {
+
+std::vector<Rule> protocol();
+std::vector<Rule> known_keys();
+std::vector<Rule> known_draws();
+std::vector<Rule> known_volume();
+std::vector<Rule> repeatability();
+std::vector<Rule> split_independence();
+std::vector<Rule> no_key_mutation();
+std::vector<Rule> fold_in();
+std::vector<Rule> batching();
+std::vector<Rule> sequential();
+std::vector<Rule> distribution();
+std::vector<Rule> views();
+std::vector<Rule> replay();
+std::vector<Rule> variants();
+std::vector<Rule> programs();
+std::vector<Rule> windows();
+std::vector<Rule> user();
+
+inline constexpr std::array kFamilies{
+    protocol,        known_keys, known_draws, known_volume, repeatability, split_independence,
+    no_key_mutation, fold_in,    batching,    sequential,   distribution,  views,
+    replay,          variants,   programs,    windows,      user};
+
+}  // namespace conform::rules

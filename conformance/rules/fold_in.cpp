@@ -1,0 +1,93 @@
+#include "conformance/rules/families.hpp"
+#include "conformance/rules/subject.hpp"
+#include "conformance/tensor.hpp"
+
+namespace conform::rules {
+namespace {
+
+void equals_split_cases(Cases& cases) {
+  for (const Extent extent : {Extent{1}, Extent{2}, kShort, kRows, kBulk, Extent{66'001}}) {
+    cases
+        .add(extent.name(), {kSplit, kFoldIn},
+             [extent](Probe& probe) {
+               const Call split = sized(probe, {Op::split}, extent);
+               const Array children = probe.get(split);
+               std::set<u64> indices{extent.length - 1, probe.dice.below(extent.length)};
+               for (u64 index = 0; index < extent.length; index += index < 9 ? 1 : index)
+                 indices.insert(index);
+               for (const u64 index : indices) {
+                 probe.same("fold_in(key, " + std::to_string(index) + ") is that child of split",
+                            take(children, child_axis(probe.profile, split.key), {index, 1}),
+                            probe.get(fold_in_call(split.key, index)));
+               }
+             })
+        .heavy = extent.length > kBulk.length;
+  }
+}
+
+void is_not_split_case(Cases& cases) {
+  cases.add("child-1-of-2", {kSplit, kFoldIn}, [](Probe& probe) {
+    const Array key = probe.profile.key_array({0, 42});
+    probe.differ("fold_in differs from split", take(probe.get(split_call(key, 2)), 0, {1, 1}),
+                 probe.get(fold_in_call(key, 1)));
+  });
+}
+
+void distinct_value_cases(Cases& cases) {
+  for (const Shape& batch : {Shape{}, Shape{3}}) {
+    cases.add(kFoldIn, shape_text(batch), [batch](Probe& probe) {
+      const Array keys = probe.keys(batch);
+      Array all = keys;
+      // Negative values are left out: they may name the same child as a large one.
+      for (const Int value : edge_integers({0, probe.profile.fold_values.max})) {
+        all.append(probe.get(fold_in_call(keys, value)));
+      }
+      require_distinct(probe, all, "a key and its folds with different values");
+    });
+  }
+}
+
+void order_cases(Cases& cases) {
+  for (const Shape& batch : {Shape{}, Shape{3}}) {
+    for (const auto& values : {std::pair{1, 2}, {0, 1}, {7, 1000}}) {
+      const std::string detail =
+          std::to_string(values.first) + "-and-" + std::to_string(values.second);
+      cases.add(kFoldIn, shape_text(batch) + "/" + detail, [=](Probe& probe) {
+        const Array keys = probe.keys(batch);
+        const auto both = [&](int first, int second) {
+          return probe.get(fold_in_call(probe.get(fold_in_call(keys, first)), second));
+        };
+        const Array forwards = both(values.first, values.second);
+        probe.differ("two folds give another key in the other order", forwards,
+                     both(values.second, values.first));
+      });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> fold_in() {
+  return {
+      {"fold-in/equals-split",
+       RuleKind::law,
+       "fold_in(key, j) is child j of split(key, n).",
+       {"LAW-5"},
+       equals_split_cases,
+       promising(Law::fold_in_is_split)},
+      {"fold-in/is-not-split",
+       RuleKind::law,
+       "In this profile fold_in(key, j) is not child j of split(key, n).",
+       {"LEG-4"},
+       is_not_split_case,
+       denying(Law::fold_in_is_split)},
+      {"fold-in/distinct-values",
+       RuleKind::law,
+       "Different fold values give different keys.",
+       {"LAW-6"},
+       distinct_value_cases},
+      {"fold-in/order", RuleKind::law, "Folds do not commute.", {"LAW-6"}, order_cases},
+  };
+}
+
+}  // namespace conform::rules

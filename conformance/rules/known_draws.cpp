@@ -1,0 +1,255 @@
+// Known answers of small calls, each aimed at one way to go wrong.
+#include "conformance/rules/families.hpp"
+#include "conformance/rules/subject.hpp"
+#include "conformance/tensor.hpp"
+
+namespace conform::rules {
+namespace {
+
+// Fast paths are often taken for default parameters only, and slow paths often forget them.
+void check_both(Probe& probe, const Subject& subject,
+                const std::function<Call(const Call&)>& make) {
+  probe.check(make(subject.plain));
+  if (subject.has_general()) probe.check(make(subject.general));
+}
+
+Case& add_extent(Cases& cases, const Subject& subject, Extent extent) {
+  return cases.add(subject.feature, extent.name(), [=](Probe& probe) {
+    check_both(probe, subject, [&](const Call& call) { return sized(probe, call, extent); });
+  });
+}
+
+// 0 to `dense`, then each side of the powers of two up to `last`.
+std::vector<u64> lengths(u64 dense, u64 last) {
+  std::vector<u64> all;
+  for (u64 length = 0; length <= dense; ++length) all.push_back(length);
+  for (u64 power = std::bit_ceil(dense + 2); power <= last; power *= 2) {
+    all.insert(all.end(), {power - 1, power, power + 1});
+  }
+  return all;
+}
+
+void parameter_cases(Cases& cases) {
+  for (const Feature sampler : samplers(cases.profile)) {
+    for (const auto& [label, call] : parameter_sets(cases.profile, sampler)) {
+      cases.add(sampler, label, [call = call](Probe& probe) {
+        for (const Extent extent : {kShort, kBulk, kRows}) probe.check(sized(probe, call, extent));
+      });
+    }
+    if (sampler.op != Op::bernoulli) continue;
+    cases.add(sampler, "p-is-a-drawn-value", [sampler](Probe& probe) {
+      Call call = sized(probe, sampler_call(sampler, {}, {}), kShort);
+      Call uniform = call;
+      uniform.op = Op::uniform;
+      for (const double drawn : numbers(evaluate(probe.profile, uniform))) {
+        call.p = drawn;
+        if (probe.profile.in_scope(call)) probe.check(call);
+      }
+    });
+  }
+}
+
+void length_cases(Cases& cases) {
+  for (const Subject& subject : subjects(cases.profile)) {
+    if (subject.feature == kFoldIn) continue;
+    const u64 least = subject.feature == kSplit ? cases.profile.min_children : 0;
+    for (const u64 length : lengths(70, subject.main ? 8192 : 1024)) {
+      if (length >= least) add_extent(cases, subject, {length}).dense = !subject.main || length > 5;
+    }
+    for (const u64 length : lengths(18, 256)) {
+      if (length >= least) add_extent(cases, subject, {length, 3}).dense = true;
+    }
+  }
+}
+
+void shape_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    for (const Shape& shape :
+         {Shape{}, Shape{4, 5}, Shape{0, 3}, Shape{1, 1}, Shape{7, 1}, Shape{3, 0, 2},
+          Shape{3, 5, 7}, Shape{2, 1, 1, 1, 1}, Shape{33, 65}, Shape{2, 3, 1, 2, 1, 2, 3, 2}}) {
+      cases
+          .add(subject.feature, shape_text(shape),
+               [=](Probe& probe) {
+                 check_both(probe, subject,
+                            [&](const Call& call) { return with_key(call, probe.keys(), shape); });
+               })
+          .dense = !subject.main;
+    }
+  }
+}
+
+// The boundary lies `blocks` into a stream that goes on well past it.
+void check_crossing(Probe& probe, const Subject& subject, u64 boundary, u64 blocks, bool batched) {
+  Extent extent{(blocks + 67) * elements_per_block(subject.feature) - 1};
+  if (batched) extent.rows = 3;
+  Call call = sized(probe, subject.plain, extent);
+  if (call.op == Op::fold_in) call.value = blocks;
+  // Keys of one batch cross at different places.
+  for (u64 key = 0; key < call.key.size() / 2; ++key)
+    call.key.set(2 * key + 1, boundary - blocks - key % 2);
+  probe.check(call);
+}
+
+void counter_cases(Cases& cases) {
+  for (const Subject& subject : subjects(cases.profile)) {
+    for (const auto& [label, boundary] : counter_boundaries()) {
+      const bool every_lane = label == "2^32" || label == "2^64";
+      cases.add(subject.feature, label, [=, boundary = boundary](Probe& probe) {
+        for (u64 blocks = 0; blocks <= (!every_lane ? 1 : subject.main ? 33 : 9); ++blocks) {
+          check_crossing(probe, subject, boundary, blocks, false);
+        }
+        check_crossing(probe, subject, boundary, 2, true);
+        if (every_lane) check_crossing(probe, subject, boundary, 1027, false);
+        // The carry falls in a tail that is shorter than a block.
+        Call tail = sized(probe, subject.plain, {2 * elements_per_block(subject.feature) + 1});
+        tail.key.set(1, boundary - 2);
+        probe.check(tail);
+      });
+    }
+    cases.add(subject.feature, "small-offsets", [=](Probe& probe) {
+      Call call = sized(probe, subject.plain, {8});
+      for (u64 offset = 0; offset < 6; ++offset) {
+        call.key.set(1, offset);
+        probe.check(call);
+      }
+    });
+  }
+}
+
+// The rare word must meet each path: a short draw, the bulk, the tail, and a row of a batch.
+void check_rare(Probe& probe, const Call& call, const Array& key) {
+  const Profile& profile = probe.profile;
+  probe.check(sized(profile, call, key, {kRareLength}));
+  const bool movable = profile.promises(Law::offset_shift);
+  const u64 per_block = elements_per_block(call.feature());
+  probe.check(sized(profile, call, movable ? shifted(key, -77) : key, kBulk));
+  if (movable) probe.check(sized(profile, call, shifted(key, -130), {131 * per_block}));
+  probe.check(sized(profile, call, stack({probe.keys(), key, probe.keys()}, 0),
+                    {profile.promises(Law::prefix) ? kRows.length : kRareLength, 3}));
+}
+
+void rare_word_cases(Cases& cases) {
+  for (const Subject& subject : subjects(cases.profile)) {
+    for (const RareKey& rare : cases.profile.rare_keys) {
+      cases
+          .add(subject.feature, rare.name,
+               [subject, key = cases.profile.key_array(rare.key)](Probe& probe) {
+                 check_rare(probe, subject.plain, key);
+                 if (subject.has_general() && is_float(subject.feature.dtype))
+                   check_rare(probe, subject.general, key);
+               })
+          .dense = !is_float(subject.feature.dtype) && !subject.main;
+    }
+  }
+}
+
+void batch_cases(Cases& cases) {
+  for (const Subject& subject : subjects(cases.profile)) {
+    for (const u64 rows :
+         subject.main ? lengths(34, 1024) : std::vector<u64>{2, 8, 17, 33, 257, 1025}) {
+      add_extent(cases, subject, {rows % 2 == 0 ? 1U : 5U, rows}).dense =
+          rows != 33 || !subject.main;
+    }
+    // A backend may try to share work between keys that look alike.
+    cases.add(subject.feature, "related-keys", [=](Probe& probe) {
+      const Array key = probe.keys();
+      Array other_seed = key;
+      other_seed.set(0, key[0] ^ 1);
+      for (const Array& middle : {key, shifted(key, 1), other_seed, probe.keys()}) {
+        probe.check(sized(probe.profile, subject.plain, stack({key, middle, key}, 0), kRows));
+      }
+    });
+    if (!is_sampler(subject.feature.op)) continue;
+    for (const BatchLayout& layout : valid_layouts(cases.profile.batching)) {
+      cases
+          .add(subject.feature, layout.name(),
+               [=](Probe& probe) {
+                 probe.check(with_key(subject.general, probe.keys(layout.batch), layout.output));
+               })
+          .dense = subject.feature != kUniform32 && subject.feature != kNormal32;
+    }
+  }
+}
+
+void back_to_back_cases(Cases& cases) {
+  for (const Subject& subject : subjects(cases.profile)) {
+    for (const Extent extent : {kShort, kRows}) {
+      cases
+          .add(subject.feature, extent.name(),
+               [=](Probe& probe) {
+                 const Call base = sized(probe, subject.plain, extent);
+                 for (const auto& twin : near_twins(probe.profile, base)) {
+                   if (!probe.backend.features.contains(twin.value.feature())) continue;
+                   probe.check(base);
+                   probe.check(twin.value);
+                 }
+               })
+          .dense = !subject.main;
+    }
+    if (!is_sampler(subject.feature.op)) continue;
+    // The same words and the same number of elements, arranged otherwise.
+    cases
+        .add(subject.feature, "arrangement",
+             [=](Probe& probe) {
+               const Array keys = probe.keys({2});
+               const Array one = keys.slice({0, 2});
+               const auto rows = reshaped(keys, concat(row_batch(probe.profile, 2), {2}));
+               for (const Shape& shape : {Shape{2, 3}, Shape{3, 2}, Shape{6}})
+                 probe.check(with_key(subject.plain, one, shape));
+               probe.check(with_key(subject.plain, rows, {2, 2}));
+               if (probe.profile.batching == Batching::vmap) return;
+               probe.check(with_key(subject.plain, reshaped(keys, {1, 2, 2}), {2, 2}));
+             })
+        .dense = true;
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> known_draws() {
+  return {
+      {"known-answers/parameters",
+       RuleKind::value,
+       "Each sampler follows the contract's arithmetic, whatever its bounds, mean, std or p.",
+       {"RAW-1", "RAW-2", "UNI-1", "UNI-2", "UNI-3", "UNI-4", "NRM-2", "NRM-4", "INT-1", "INT-2",
+        "JAX-5", "JAX-6", "JAX-7", "JAX-8", "JAX-10", "JAX-11", "LEG-1", "LEG-2"},
+       parameter_cases},
+      {"known-answers/lengths",
+       RuleKind::value,
+       "Every length is right up to its last element, and so is an empty output.",
+       {"GEN-6"},
+       length_cases},
+      {"known-answers/shapes",
+       RuleKind::value,
+       "One key fills an output of any rank in row-major order.",
+       {"BAT-1"},
+       shape_cases},
+      {"known-answers/counters",
+       RuleKind::value,
+       "The block counter carries at 2^32 and wraps at 2^64, wherever that falls in a draw.",
+       {"KEY-2"},
+       counter_cases,
+       promising(Law::offset_shift)},
+      {"known-answers/rare-words",
+       RuleKind::value,
+       "The most extreme words give the contract's values, on every path.",
+       {"NRM-1", "NRM-5", "UNI-4", "JAX-8"},
+       rare_word_cases},
+      {"known-answers/batches",
+       RuleKind::value,
+       "Each element of a batched call takes the contract's key and index.",
+       {"BAT-3", "BAT-4"},
+       batch_cases},
+      {"known-answers/back-to-back",
+       RuleKind::value,
+       "A call is right just after one that differs from it in a single field.",
+       {"GEN-3"},
+       back_to_back_cases},
+      {"known-answers/refusals",
+       RuleKind::value,
+       "A call outside the contract's domain is answered `invalid`.",
+       {"GEN-5", "KEY-1", "KEY-3", "FLD-2", "SPL-2", "INT-3", "JAX-12"}},
+  };
+}
+
+}  // namespace conform::rules

@@ -1,0 +1,246 @@
+#include <fmt/format.h>
+
+#include "conformance/programs/builder.hpp"
+#include "conformance/programs/trial.hpp"
+#include "conformance/rules/families.hpp"
+#include "conformance/rules/subject.hpp"
+
+namespace conform::rules {
+namespace {
+
+Call draw_of(Feature feature, const Shape& shape = {kShort.length}) {
+  return sampler_call(feature, {}, shape);
+}
+
+Case& add_program(Cases& cases, const std::string& detail, const Program& program) {
+  return cases.add(detail, program.features(),
+                   [program](Probe& probe) { try_program(probe, program); });
+}
+
+void equals_steps_cases(Cases& cases) {
+  const Profile& profile = cases.profile;
+  ProgramBuilder nested(profile);
+  const std::string children = nested.split(nested.key_input(), 2);
+  nested.output(nested.step(nested.pick(children, 0), draw_of(kUniform32)));
+  const std::string grandchildren = nested.split(nested.pick(children, 1), 2);
+  nested.output(nested.step(nested.pick(grandchildren, 1), draw_of(kUniform32)));
+  nested.output(grandchildren);
+  add_program(cases, "nested-split-beside-a-draw", nested.program());
+
+  ProgramBuilder seeded(profile);
+  seeded.output(seeded.step(seeded.step(seeded.step("", key_call(42)), fold_in_call({}, 7)),
+                            draw_of(kNormal32)));
+  add_program(cases, "constant-key", seeded.program());
+
+  ProgramBuilder batched(profile);
+  const std::string folded = batched.fold_input(batched.key_input(row_batch(profile, *kRows.rows)));
+  batched.output(batched.step(folded, draw_of(kUniform32, {*kRows.rows, kRows.length})));
+  batched.output(batched.split(folded, 3));
+  add_program(cases, "batched", batched.program());
+
+  for (const Subject& subject : sampler_subjects(profile)) {
+    if (!subject.main) continue;
+    ProgramBuilder one(profile);
+    one.output(one.step(
+        one.fold_input(one.key_input()),
+        with_key(profile.has_oracle() ? subject.general : subject.plain, {}, {kShort.length})));
+    add_program(cases, name(subject.feature), one.program());
+  }
+}
+
+std::vector<Named<std::pair<Call, Call>>> confusable_pairs(const Profile& profile) {
+  Call wider = draw_of(kUniform32);
+  wider.low = -3;
+  wider.high = 5.5;
+  std::vector<Named<std::pair<Call, Call>>> pairs{
+      {"operation", {draw_of(kUniform32), draw_of(kNormal32)}},
+      {"length", {draw_of(kUniform32), draw_of(kUniform32, {kRareLength})}},
+      {"shape", {draw_of(kUniform32, {2, 3}), draw_of(kUniform32, {3, 2})}},
+      {"float-width", {draw_of(kUniform32), draw_of({Op::uniform, DType::f64})}},
+      {"float-dtype", {draw_of({Op::uniform, DType::f16}), draw_of({Op::uniform, DType::bf16})}},
+      {"bits-width", {draw_of({Op::bits, DType::u32}), draw_of({Op::bits, DType::u16})}},
+      {"num", {split_call({}, 2), split_call({}, 3)}},
+      {"fold-value", {fold_in_call({}, 1), fold_in_call({}, 2)}}};
+  // Without an oracle, a compiler's other fusing could not be told from a fault.
+  if (profile.has_oracle()) pairs.push_back({"bounds", {draw_of(kUniform32), wider}});
+  return pairs;
+}
+
+Program calls_on_one_key(const Profile& profile, const std::vector<Call>& calls) {
+  ProgramBuilder builder(profile);
+  const std::string key = builder.key_input();
+  for (const Call& call : calls) builder.output(builder.step(key, call));
+  return builder.program();
+}
+
+void not_merged_cases(Cases& cases) {
+  for (const auto& [label, pair] : confusable_pairs(cases.profile)) {
+    add_program(cases, label, calls_on_one_key(cases.profile, {pair.first, pair.second}));
+  }
+}
+
+void cache_cases(Cases& cases) {
+  for (const auto& [label, pair] : confusable_pairs(cases.profile)) {
+    cases.add(label, {pair.first.feature(), pair.second.feature()}, [pair = pair](Probe& probe) {
+      for (const Call& call : {pair.first, pair.second})
+        try_program(probe, calls_on_one_key(probe.profile, {call}));
+    });
+  }
+}
+
+Program fold_and_draw(const Profile& profile, Feature sampler) {
+  ProgramBuilder builder(profile);
+  builder.output(builder.step(builder.fold_input(builder.key_input()), draw_of(sampler)));
+  return builder.program();
+}
+
+// Runs one program on a series of inputs, of which each changes only the key or only the value.
+void for_new_inputs(Probe& probe, const Program& program,
+                    const std::function<void(const Arguments&)>& run) {
+  Arguments arguments = random_arguments(probe, program);
+  run(arguments);
+  for (const Int value :
+       {Int{0}, Int{1}, probe.profile.fold_values.max, probe.profile.fold_values.min}) {
+    arguments.keys = random_arguments(probe, program).keys;
+    run(arguments);
+    arguments.values.begin()->second = value;
+    run(arguments);
+  }
+}
+
+void new_input_cases(Cases& cases) {
+  for (const Feature sampler : {kUniform32, kNormal32}) {
+    const Program program = fold_and_draw(cases.profile, sampler);
+    cases.add(name(sampler), program.features(), [program](Probe& probe) {
+      for_new_inputs(probe, program,
+                     [&](const Arguments& arguments) { try_program(probe, program, arguments); });
+    });
+  }
+}
+
+void recompile_cases(Cases& cases) {
+  const Program program = fold_and_draw(cases.profile, kUniform32);
+  cases.add(name(kUniform32), program.features(), [program](Probe& probe) {
+    std::optional<u64> first;
+    for_new_inputs(probe, program, [&](const Arguments& arguments) {
+      const auto count = probe.get(ProgramRequest{program, arguments}).compilations;
+      if (!count) Probe::skip("the backend does not count its compilations");
+      if (!first) first = count;
+      probe.require(count == first, "a new key or fold value made the program compile again");
+    });
+  });
+}
+
+void unused_draw_cases(Cases& cases) {
+  for (const bool same_key : {true, false}) {
+    ProgramBuilder builder(cases.profile);
+    const std::string children = builder.split(builder.key_input(), 2);
+    const std::string live = builder.pick(children, 0);
+    builder.step(same_key ? live : builder.pick(children, 1), draw_of(kNormal32));
+    builder.output(builder.step(live, draw_of(kUniform32)));
+    add_program(cases, same_key ? "same-key" : "sibling", builder.program());
+  }
+}
+
+void random_program_cases(Cases& cases) {
+  for (int number = 0; number < 120; ++number) {
+    cases
+        .add(std::to_string(number), {kSplit, kFoldIn, kUniform32},
+             [](Probe& probe) {
+               try_program(probe,
+                           random_program(probe.profile, probe.backend.features, probe.dice));
+             })
+        .tier = number < 6 ? Tier::quick : Tier::full;
+  }
+}
+
+void gradient_cases(Cases& cases) {
+  for (const Feature sampler : {kUniform32, kNormal32, Feature{Op::uniform, DType::f64}}) {
+    ProgramBuilder builder(cases.profile);
+    const std::string children = builder.split(builder.fold_input(builder.key_input()), 2);
+    builder.output(builder.step(builder.pick(children, 0), draw_of(sampler)));
+    builder.output(builder.step(builder.pick(children, 1), draw_of({Op::bits, DType::u32})));
+    const Program& program = builder.program();
+    cases.add(name(sampler), program.features(), [=](Probe& probe) {
+      Array weights(sampler.dtype, {kShort.length});
+      for (u64 i = 0; i < weights.size(); ++i)
+        weights.set(i, float_bits(sampler.dtype, 2.0 + static_cast<double>(i)));
+      const ProgramReply reply =
+          probe.get(ProgramRequest{.program = program,
+                                   .arguments = random_arguments(probe, program),
+                                   .gradient = {{program.outputs[0], weights}}});
+      probe.same("the gradient of sum(w * sample) in w is the sample", reply.outputs[0],
+                 reply.gradient);
+      probe.require(
+          reply.differentiable.empty(),
+          fmt::format("keys or bits carry a gradient: {}", fmt::join(reply.differentiable, ", ")));
+    });
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> programs() {
+  return {
+      {"programs/equals-steps",
+       RuleKind::law,
+       "A compiled program gives what its steps give one by one.",
+       {"PRG-2"},
+       equals_steps_cases,
+       nullptr,
+       Trait::programs},
+      {"programs/not-merged",
+       RuleKind::law,
+       "Draws of one program that differ in one static parameter are not merged.",
+       {"PRG-3"},
+       not_merged_cases,
+       nullptr,
+       Trait::programs},
+      {"programs/cache",
+       RuleKind::law,
+       "Programs that differ in one static parameter do not share compiled code.",
+       {"PRG-3"},
+       cache_cases,
+       nullptr,
+       Trait::programs},
+      {"programs/new-inputs",
+       RuleKind::law,
+       "A compiled program answers for each new key and fold value.",
+       {"PRG-4"},
+       new_input_cases,
+       nullptr,
+       Trait::programs},
+      {"programs/no-recompile",
+       RuleKind::law,
+       "A new key or fold value causes no compilation.",
+       {"PRG-4"},
+       recompile_cases,
+       nullptr,
+       Trait::programs},
+      {"programs/unused-draw",
+       RuleKind::law,
+       "A draw that no output uses changes nothing.",
+       {"PRG-5"},
+       unused_draw_cases,
+       nullptr,
+       Trait::programs},
+      {"programs/gradient",
+       RuleKind::law,
+       "Keys and raw bits carry no gradient, and a sample acts as a constant.",
+       {"PRG-6"},
+       gradient_cases,
+       nullptr,
+       Trait::autodiff},
+      {std::string(kThreadingRule),
+       RuleKind::value,
+       "Stateful programs, threaded with keys, give their golden values.",
+       {"PRG-1", "PRG-7"}},
+      {"programs/random",
+       RuleKind::law,
+       "Random programs give the right outputs, step by step and compiled.",
+       {"PRG-1", "PRG-2"},
+       random_program_cases},
+  };
+}
+
+}  // namespace conform::rules

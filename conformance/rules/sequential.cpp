@@ -1,0 +1,206 @@
+// What a draw has in common with a sequential generator's, and what it has not.
+#include "conformance/rules/families.hpp"
+#include "conformance/rules/subject.hpp"
+#include "conformance/tensor.hpp"
+
+namespace conform::rules {
+namespace {
+
+void prefix_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    const auto add = [&](Extent longer, const std::vector<u64>& shorter) -> Case& {
+      return cases.add(subject.feature, longer.name(), [=, plain = subject.plain](Probe& probe) {
+        const Call call = sized(probe, plain, longer);
+        const Array whole = probe.get(call);
+        for (const u64 length : shorter) {
+          probe.same("a shorter draw is the start of a longer one",
+                     take(whole, whole.shape.size() - 1, {0, length}),
+                     probe.get(sized(probe.profile, call, call.key, {length, longer.rows})));
+        }
+      });
+    };
+    add(kBulk, {kShort.length});
+    add({300}, {1, 2, 3, 4, 7, 16, 33, 256}).dense = true;
+    add(kRows, {1, 6, 64}).dense = true;
+    if (subject.main) add({65537}, {kBulk.length}).heavy = true;
+  }
+}
+
+void reshape_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    cases
+        .add(subject.feature, "105",
+             [call = subject.plain](Probe& probe) {
+               const Array key = probe.keys();
+               const Array flat = probe.get(with_key(call, key, {105}));
+               for (const Shape& shape : {Shape{3, 5, 7}, Shape{21, 5}}) {
+                 probe.same("only the number of elements matters to a single key", flat,
+                            probe.get(with_key(call, key, shape)));
+               }
+             })
+        .dense = subject.feature != kUniform32 && subject.feature != kNormal32;
+  }
+}
+
+void offset_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    for (const Extent extent : {kBulk, kRows}) {
+      cases.add(subject.feature, extent.name(), [=](Probe& probe) {
+        const Call call = sized(probe, subject.plain, extent);
+        const Array whole = probe.get(call);
+        for (const std::int64_t blocks : {1, 3}) {
+          const u64 skipped = blocks * elements_per_block(subject.feature);
+          const u64 rest = extent.length - skipped;
+          probe.same("each step of the offset shifts the stream by one block",
+                     take(whole, whole.shape.size() - 1, {skipped, rest}),
+                     probe.get(sized(probe.profile, call, shifted(call.key, blocks),
+                                     {rest, extent.rows})));
+        }
+      });
+    }
+  }
+}
+
+// Two ways to draw from one key that a sequential generator's user might take for the same.
+struct Lookalike {
+  std::string name;
+  std::string claim;
+  std::set<Feature> needs;
+  std::function<std::pair<Array, Array>(Probe&, const Array& key)> draw;
+};
+
+constexpr u64 kPinnedLength = 9;
+
+std::pair<Array, Array> one_draw_and_scalars(Probe& probe, const Array& key,
+                                             const std::vector<Array>& keys) {
+  std::vector<Array> scalars;
+  scalars.reserve(keys.size());
+  for (const Array& one : keys) scalars.push_back(unit_draw(probe, one, {}));
+  return {unit_draw(probe, key, {kPinnedLength}), stack(scalars, 0)};
+}
+
+Lookalike narrow_uniform(DType dtype) {
+  const Feature narrow{Op::uniform, dtype};
+  return {"rounded-to-" + name(dtype),
+          "a " + name(dtype) + " uniform is the f32 one, rounded",
+          {kUniform32, narrow},
+          [narrow](Probe& probe, const Array& key) {
+            Array rounded(narrow.dtype, {kPinnedLength});
+            const auto wide = numbers(unit_draw(probe, key, {kPinnedLength}));
+            for (u64 i = 0; i < wide.size(); ++i) rounded.set(i, float_bits(narrow.dtype, wide[i]));
+            return std::pair(rounded, probe.get(sampler_call(narrow, key, {kPinnedLength})));
+          }};
+}
+
+std::vector<Lookalike> lookalikes(const Profile& profile) {
+  std::vector<Lookalike> all{
+      {"split-scalars",
+       "a draw of N is N scalar draws from split(key, N)",
+       {kSplit, kUniform32},
+       [](Probe& probe, const Array& key) {
+         return one_draw_and_scalars(probe, key,
+                                     unstack_keys(probe.get(split_call(key, kPinnedLength))));
+       }},
+      {"split-chain",
+       "a draw of N is N scalar draws along `rng, key = split(rng)`",
+       {kSplit, kUniform32},
+       [](Probe& probe, const Array& key) {
+         std::vector<Array> keys;
+         for (Array rng = key; keys.size() < kPinnedLength;) {
+           const auto pair = unstack_keys(probe.get(split_call(rng, 2)));
+           rng = pair[0];
+           keys.push_back(pair[1]);
+         }
+         return one_draw_and_scalars(probe, key, keys);
+       }},
+      {"sub-rectangle",
+       "a corner of a draw is the draw of that smaller shape",
+       {kUniform32},
+       [](Probe& probe, const Array& key) {
+         const Array corner = take(take(unit_draw(probe, key, {4, 5}), 0, {0, 2}), 1, {0, 3});
+         return std::pair(corner, unit_draw(probe, key, {2, 3}));
+       }},
+      narrow_uniform(DType::f16),
+      narrow_uniform(DType::bf16)};
+  if (profile.promises(Law::offset_shift)) {
+    all.push_back({"next-block",
+                   "a draw of 5 and a draw at the next block are one longer draw",
+                   {kUniform32},
+                   [](Probe& probe, const Array& key) {
+                     Array joined = unit_draw(probe, key, {5});
+                     joined.append(unit_draw(probe, shifted(key, 2), {kPinnedLength - 5}));
+                     return std::pair(joined, unit_draw(probe, key, {kPinnedLength}));
+                   }});
+  }
+  if (!profile.promises(Law::prefix)) {
+    all.push_back(
+        {"prefix",
+         "a shorter draw is the start of a longer one",
+         {kUniform32},
+         [](Probe& probe, const Array& key) {
+           const Array start = take(unit_draw(probe, key, {kBulk.length}), 0, {0, kPinnedLength});
+           return std::pair(start, unit_draw(probe, key, {kPinnedLength}));
+         }});
+  }
+  return all;
+}
+
+// "Must differ" is no law for every key, so the key is fixed, and the run's seed plays no part.
+void pinned_cases(Cases& cases) {
+  for (const Lookalike& lookalike : lookalikes(cases.profile)) {
+    cases.add(lookalike.name, lookalike.needs, [lookalike](Probe& probe) {
+      const auto [one, other] = lookalike.draw(probe, evaluate(probe.profile, key_call(42)));
+      probe.result().compared += one.size();
+      probe.require(one.bytes != other.bytes,
+                    lookalike.claim + ", which the contract rules out for key(42)");
+    });
+  }
+}
+
+void observed_cases(Cases& cases) {
+  for (const Lookalike& lookalike : lookalikes(cases.profile)) {
+    cases.add(lookalike.name, lookalike.needs, [lookalike](Probe& probe) {
+      const auto [one, other] = lookalike.draw(probe, probe.keys());
+      probe.result().observation = lookalike.claim + (one.bytes == other.bytes ? ": yes" : ": no");
+    });
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> sequential() {
+  return {
+      {"sequential/prefix",
+       RuleKind::law,
+       "A shorter draw is the start of a longer one, for each key.",
+       {"SEQ-1"},
+       prefix_cases,
+       promising(Law::prefix)},
+      {"sequential/reshape",
+       RuleKind::law,
+       "A single key's values depend on the number of elements, not on the shape.",
+       {"BAT-1"},
+       reshape_cases,
+       std::not_fn(lacks_oracle)},
+      {"sequential/offset-shift",
+       RuleKind::law,
+       "Adding 1 to a key's offset shifts its stream by one block.",
+       {"SEQ-2"},
+       offset_cases,
+       promising(Law::offset_shift)},
+      {"sequential/non-equivalence",
+       RuleKind::law,
+       "Draws that a sequential generator would make equal differ, in pinned examples.",
+       {"SEQ-3", "SEQ-4", "SEQ-5", "SEQ-6", "LEG-4"},
+       pinned_cases,
+       std::not_fn(lacks_oracle)},
+      {"sequential/observed",
+       RuleKind::observation,
+       "Sequential equivalence is reported, and required neither way.",
+       {"LAW-9"},
+       observed_cases,
+       lacks_oracle},
+  };
+}
+
+}  // namespace conform::rules

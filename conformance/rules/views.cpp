@@ -1,0 +1,129 @@
+#include <numeric>
+
+#include "conformance/rules/families.hpp"
+#include "conformance/rules/subject.hpp"
+
+namespace conform::rules {
+namespace {
+
+// Room after a view, where an overrun would land.
+constexpr u64 kMargin = 19;
+
+// The axes are laid out in `order`, fastest last, `step` elements apart, with `padding` after
+// each run of the fastest.
+View laid_out(const Shape& shape, const std::vector<size_t>& order, u64 offset, u64 step,
+              u64 padding) {
+  View view{.offset = offset, .strides = std::vector<u64>(shape.size())};
+  u64 stride = step;
+  for (size_t i = order.size(); i-- > 0;) {
+    view.strides[order[i]] = stride;
+    stride = stride * std::max<u64>(shape[order[i]], 1) + (i + 1 == order.size() ? padding : 0);
+  }
+  view.size = offset + stride + kMargin;
+  return view;
+}
+
+std::vector<Named<View>> arrangements(const Shape& shape) {
+  std::vector<size_t> order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<Named<View>> all{{"aligned", laid_out(shape, order, 64, 1, 0)},
+                               {"one-element-in", laid_out(shape, order, 1, 1, 0)},
+                               {"two-elements-in", laid_out(shape, order, 2, 1, 0)},
+                               {"every-other", laid_out(shape, order, 0, 2, 0)}};
+  if (shape.size() < 2) return all;
+  all.push_back({"padded", laid_out(shape, order, 0, 1, 3)});
+  all.push_back({"transposed", laid_out(shape, {order.rbegin(), order.rend()}, 0, 1, 0)});
+  if (shape.size() < 3) return all;
+  std::swap(order[0], order[1]);
+  all.push_back({"permuted", laid_out(shape, order, 0, 1, 0)});
+  return all;
+}
+
+// Keys that suit an output of this shape, with all but its last axis batched.
+Shape leading_batch(const Profile& profile, Shape shape) {
+  shape.pop_back();
+  return profile.batching == Batching::vmap ? shape : concat(shape, {1});
+}
+
+void same_through_views(Probe& probe, const Request& request) {
+  const Array dense = probe.get(request.call);
+  probe.same("strides and alignment change no value", dense, probe.get(request));
+}
+
+void output_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    std::vector<Shape> shapes{{kBulk.length}, {4, 5}};
+    if (subject.main)
+      shapes.insert(shapes.end(),
+                    {{0}, {1}, {16}, {3, 64}, {2, 3, 7}, {2, 1, 1, 1, 1}, {2, 3, 2, 2, 3}});
+    for (const Shape& shape : shapes) {
+      for (const auto& [label, view] : arrangements(shape)) {
+        cases.add(subject.feature, shape_text(shape) + "/" + label,
+                  [shape, call = subject.plain, view = view](Probe& probe) {
+                    same_through_views(
+                        probe, {.call = with_key(call, probe.keys(), shape), .out_view = view});
+                    if (shape.size() == 1) return;
+                    same_through_views(
+                        probe, {.call = with_key(
+                                    call, probe.keys(leading_batch(probe.profile, shape)), shape),
+                                .out_view = view});
+                  });
+      }
+    }
+  }
+}
+
+void key_cases(Cases& cases) {
+  const Profile& profile = cases.profile;
+  for (const Subject& subject : subjects(profile)) {
+    std::vector<Shape> leads{{3}};
+    if (subject.main) leads.insert(leads.end(), {{}, {2}, {3, 4}, {2, 3, 2}});
+    for (const Shape& lead : leads) {
+      Call call = subject.plain;
+      call.num = call.op == Op::split ? 3 : 0;
+      Shape batch = lead;
+      if (is_sampler(call.op)) {
+        call.shape = concat(lead, {kShort.length});
+        if (!lead.empty()) batch = leading_batch(profile, call.shape);
+      }
+      const Shape key_shape = concat(batch, {profile.key_width});
+      for (const auto& [label, view] : arrangements(key_shape)) {
+        cases.add(subject.feature, shape_text(batch) + "/" + label, [=, view = view](Probe& probe) {
+          same_through_views(
+              probe, {.call = with_key(call, probe.keys(batch), call.shape), .key_view = view});
+        });
+      }
+      if (lead.empty()) continue;
+      cases.add(subject.feature, shape_text(batch) + "/expanded", [=](Probe& probe) {
+        View view = View::dense(key_shape);
+        view.strides[0] = 0;
+        // Reading back what the view can hold makes the keys along that axis equal.
+        const Array keys = view.gather(view.scatter(probe.keys(batch)), key_shape);
+        same_through_views(probe, {.call = with_key(call, keys, call.shape), .key_view = view});
+      });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> views() {
+  return {
+      {"views/outputs",
+       RuleKind::law,
+       "An output's strides and alignment change no value, and nothing outside it is written.",
+       {"GEN-7"},
+       output_cases,
+       nullptr,
+       Trait::views},
+      {"views/keys",
+       RuleKind::law,
+       "A key's strides and alignment change no value.",
+       {"GEN-7"},
+       key_cases,
+       nullptr,
+       Trait::views},
+  };
+}
+
+}  // namespace conform::rules

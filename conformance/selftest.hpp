@@ -1,0 +1,66 @@
+// Tests the suite: every mutant must be caught and rightly diagnosed, and no lawful backend failed.
+#pragma once
+
+#include "conformance/mutants/model.hpp"
+#include "conformance/runner.hpp"
+
+namespace conform {
+
+// A profile with all of its cases.
+struct Suite {
+  Profile profile;
+  std::vector<Case> cases;
+};
+
+// Whether the mutant can have its fault under this profile, and its rule applies there.
+bool can_catch(const Mutant& mutant, const Profile& profile);
+
+enum class Diagnosed {
+  right,
+  vague,  // no wrong implementation was named, and the pattern is not the expected one
+  wrong,  // one was named that is not the mutant's
+  not_measured,
+};
+
+struct MutantTrial {
+  const Mutant* mutant = nullptr;
+  std::string profile;
+  std::set<std::string> caught_by;
+  Diagnosed diagnosed = Diagnosed::not_measured;
+  std::string diagnosis;
+  // With the mutant's own fault unknown to diagnosis, another was named. That one does reproduce
+  // the bytes it is named for, so this measures how alike faults are, and fails nothing.
+  bool misnamed_when_unseen = false;
+
+  [[nodiscard]] bool caught() const { return caught_by.contains(mutant->rule); }
+};
+
+struct LawfulTrial {
+  std::string dialect;
+  std::string profile;
+  u64 seed = 0;
+  std::optional<std::string> false_alarm;
+};
+
+struct SelftestOptions {
+  u64 seed = 0;
+  u64 seeds = 0;  // for each lawful dialect and profile
+  std::string mutants = "*";
+  std::function<void(size_t done, size_t total)> progress;  // called from any thread, one at a time
+};
+
+struct SelftestResult {
+  std::vector<MutantTrial> mutants;
+  std::vector<LawfulTrial> lawful;
+  std::vector<std::string> idle_rules;  // those that caught no mutant of their own
+
+  [[nodiscard]] size_t count(Diagnosed diagnosed) const;
+  [[nodiscard]] size_t misnamed_when_unseen() const;
+  [[nodiscard]] bool passed() const;
+};
+
+// A mutant meets the first suite that can catch it whole, but for other rules' heavy cases, and
+// its diagnosis is measured there. In each later suite it meets its own rule alone.
+SelftestResult selftest(const std::vector<Suite>& suites, const SelftestOptions& options);
+
+}  // namespace conform

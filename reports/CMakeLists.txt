@@ -1,0 +1,5 @@
+find_package(pugixml REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(conform_reports STATIC ${sources})
+target_link_libraries(conform_reports PUBLIC conform_conformance PRIVATE pugixml::pugixml)

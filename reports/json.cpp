@@ -1,0 +1,170 @@
+// The JSON report. It holds a whole RunResult, so that reading it back loses nothing.
+#include "vectors/json.hpp"
+
+#include "conformance/description.hpp"
+#include "conformance/selection.hpp"
+#include "reports/reports.hpp"
+#include "reports/summary.hpp"
+
+namespace conform {
+namespace {
+
+double rounded_seconds(double seconds) { return std::round(seconds * 1e4) / 1e4; }
+
+void put(Json& json, const char* key, const std::string& text) {
+  if (!text.empty()) json[key] = text;
+}
+
+Json evidence_json(const Evidence& evidence) {
+  const Pattern& pattern = evidence.pattern;
+  return {{"op", name(evidence.feature.op)},
+          {"dtype", name(evidence.feature.dtype)},
+          {"batched", evidence.batched},
+          {"wrong", pattern.wrong},
+          {"stream_length", pattern.stream_length},
+          {"first_index", pattern.first_index},
+          {"lanes", hex(DType::u64, pattern.lanes)},
+          {"max_ulp", decimal(pattern.max_ulp)},
+          {"all_fill", pattern.all_fill},
+          {"all_zero", pattern.all_zero},
+          {"all_other_form", pattern.all_other_form},
+          {"hypotheses", evidence.hypotheses}};
+}
+
+Evidence read_evidence(const Field& field) {
+  const u64 length = field["stream_length"].natural();
+  const u64 first = field["first_index"].natural();
+  return {{read_op(field["op"]), field["dtype"].dtype()},
+          field["batched"].flag(),
+          {field["wrong"].natural(), length, first, length - first, field["lanes"].bits(DType::u64),
+           static_cast<u64>(field["max_ulp"].integer(0, UINT64_MAX)), field["all_fill"].flag(),
+           field["all_zero"].flag(), field["all_other_form"].flag()},
+          field["hypotheses"].text()};
+}
+
+void write_failure(Json& json, const Failure& failure) {
+  json["diagnosis"] = failure.diagnosis;
+  json["replay"] = failure.replay;
+  json["symptom"] = name(failure.symptom);
+  json["message"] = failure.message;
+  put(json, "request", failure.request);
+  json["elements"] = failure.elements;
+  if (const auto& difference = failure.difference) {
+    json["difference"] = {{"index", difference->index},       {"wrong", difference->wrong},
+                          {"compared", difference->compared}, {"expected", difference->expected},
+                          {"actual", difference->actual},     {"map", difference->map}};
+  }
+  if (failure.evidence) json["evidence"] = evidence_json(*failure.evidence);
+  put(json, "log", failure.log);
+  put(json, "program", failure.program);
+  put(json, "replay_program", failure.saved);
+}
+
+Failure read_failure(const Field& field) {
+  Failure failure{.symptom = read_enum(field["symptom"], Symptom::unexpected_pass),
+                  .message = field["message"].text(),
+                  .request = field.text_or("request", ""),
+                  .elements = field["elements"].natural(),
+                  .log = field.text_or("log", ""),
+                  .program = field.text_or("program", ""),
+                  .saved = field.text_or("replay_program", ""),
+                  .diagnosis = field["diagnosis"].text(),
+                  .replay = field["replay"].text()};
+  if (const auto found = field.find("difference")) {
+    const Field& difference = *found;
+    failure.difference = {difference["index"].natural(),    difference["wrong"].natural(),
+                          difference["compared"].natural(), difference["expected"].text(),
+                          difference["actual"].text(),      difference["map"].text()};
+  }
+  if (const auto evidence = field.find("evidence")) failure.evidence = read_evidence(*evidence);
+  return failure;
+}
+
+Json case_json(const CaseResult& result) {
+  Json json{{"id", result.id}, {"rule", result.rule}, {"outcome", name(result.outcome)}};
+  put(json, "reason", result.reason);
+  put(json, "observation", result.observation);
+  if (result.compared > 0) json["compared"] = result.compared;
+  if (rounded_seconds(result.seconds) > 0) json["seconds"] = rounded_seconds(result.seconds);
+  if (result.fusing) json["fused"] = *result.fusing == Fusing::fused;
+  if (const auto& errors = result.normal_errors) {
+    json["normal_errors"] = {{"dtype", name(errors->dtype)},
+                             {"worst", errors->worst},
+                             {"where", errors->where},
+                             {"histogram", errors->histogram}};
+  }
+  if (result.failure) write_failure(json, *result.failure);
+  return json;
+}
+
+CaseResult read_case_result(const Field& field) {
+  CaseResult result{field["id"].text(), field["rule"].text(),
+                    read_enum(field["outcome"], Outcome::not_run), field.text_or("reason", ""),
+                    field.text_or("observation", "")};
+  if (const auto compared = field.find("compared")) result.compared = compared->natural();
+  if (const auto seconds = field.find("seconds")) result.seconds = seconds->number();
+  if (const auto fused = field.find("fused"))
+    result.fusing = fused->flag() ? Fusing::fused : Fusing::unfused;
+  if (const auto errors = field.find("normal_errors")) {
+    result.normal_errors = {(*errors)["dtype"].dtype(), (*errors)["worst"].number(),
+                            (*errors)["where"].text()};
+    for (const Field& bin : (*errors)["histogram"].items())
+      result.normal_errors->histogram.push_back(bin.natural());
+  }
+  if (is_failure(result.outcome) || field.find("symptom")) result.failure = read_failure(field);
+  return result;
+}
+
+}  // namespace
+
+std::string json_report(const RunResult& run) {
+  Json json{{"schema_version", kReportVersion},
+            {"verdict", name(run.verdict)},
+            {"summary", verdict_line(run)},
+            {"suite_version", run.suite_version},
+            {"profile", run.profile}};
+  write_selection(json, run.selection);
+  json["backend"] = description_json(run.backend, run.profile);
+  json["remarks"] = remarks_of(run);
+  put(json, "message", run.message);
+  json["interrupted"] = run.interrupted;
+  json["stale_known_failures"] = run.stale_entries;
+  json["selected"] = run.selected;
+  json["selection_digest"] = run.selection_digest;
+  json["compared"] = total_of(run).compared;
+  json["seconds"] = rounded_seconds(run.seconds);
+  for (const char* list : {"causes", "rules", "cases"}) json[list] = Json::array();
+  for (const Cause& cause : run.causes) {
+    json["causes"].push_back({{"id", cause.id},
+                              {"text", cause.text},
+                              {"reproduced", cause.reproduced},
+                              {"layer", name(cause.layer)},
+                              {"count", cause.cases.size()},
+                              {"smallest", run.cases[cause.cases.front()].id}});
+  }
+  for (const RuleText& rule : run.rules)
+    json["rules"].push_back({{"id", rule.id}, {"sentence", rule.sentence}});
+  for (const CaseResult& result : run.cases) json["cases"].push_back(case_json(result));
+  return json_file(json);
+}
+
+RunResult read_json_report(const Field& file) {
+  file.require_version(kReportVersion);
+  RunResult run{.suite_version = file["suite_version"].text(),
+                .profile = file["profile"].text(),
+                .selection = read_selection(file),
+                .backend = read_description(file["backend"], file["profile"].text()),
+                .verdict = read_enum(file["verdict"], Verdict::unavailable),
+                .message = file.text_or("message", ""),
+                .interrupted = file["interrupted"].flag(),
+                .stale_entries = file["stale_known_failures"].texts(),
+                .selected = file["selected"].natural(),
+                .selection_digest = file["selection_digest"].text(),
+                .seconds = file["seconds"].number()};
+  for (const Field& rule : file["rules"].items())
+    run.rules.push_back({rule["id"].text(), rule["sentence"].text()});
+  for (const Field& result : file["cases"].items()) run.cases.push_back(read_case_result(result));
+  return run;
+}
+
+}  // namespace conform

@@ -1,0 +1,25 @@
+// Text from a backend or a user stays text, wherever it is shown.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conform/oracle/dtype.hpp"
+
+namespace conform {
+
+// Valid UTF-8 on one line: control characters, direction overrides and stray bytes become
+// escapes such as \x1b. What is left is safe on a terminal, and allowed in XML.
+std::string printable(std::string_view text);
+// The same for each line.
+std::vector<std::string> printable_lines(std::string_view text);
+
+// A POSIX shell reads the result back as these very words.
+std::string shell_command(const std::vector<std::string>& words);
+
+// "12,345"
+std::string grouped(u64 number);
+// "1 case", "2 cases"
+std::string counted(u64 number, std::string_view noun);
+
+}  // namespace conform
