@@ -7,7 +7,3 @@ if(CONFORM_TESTS)
     SOURCES tests/dtypes_test.cpp tests/entry_points_test.cpp tests/kernels_test.cpp
     LIBRARIES conform_cpu_kernels)
 endif()
-
-if(CONFORM_BENCHMARKS)
-  add_subdirectory(../bench ${PROJECT_BINARY_DIR}/harness/bench)
-endif()

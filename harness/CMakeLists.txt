@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+
+add_subdirectory(backends)
+if(CONFORM_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS manifests/*.cpp plugin/*.cpp protocol/*.cpp)
+add_library(conform_harness STATIC ${sources})
+target_link_libraries(conform_harness PUBLIC conform_reports conform::abi ${CMAKE_DL_LIBS})
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(conform ${commands})
+add_executable(conform::conform ALIAS conform)
+target_link_libraries(conform PRIVATE conform_harness CLI11::CLI11)
+# The commands only hand work on, and optimising CLI11 takes longer than all of them.
+target_compile_options(conform PRIVATE -O0)
+set_target_properties(conform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+install(TARGETS conform RUNTIME DESTINATION bin)
+
+conform_share(manifests/bundled backends)
+conform_share(adapters adapters)

@@ -1,0 +1,133 @@
+#include "harness/cli/command.hpp"
+
+#include <conform/plugin.h>
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "conformance/known_failures.hpp"
+#include "harness/manifests/manifest.hpp"
+#include "harness/manifests/suggestion.hpp"
+#include "harness/protocol/messages.hpp"
+#include "harness/protocol/transcript.hpp"
+#include "reports/reports.hpp"
+
+namespace conform::cli {
+namespace {
+
+std::string version_text() {
+  return fmt::format(
+      "conform {}\nprotocol {}\nplug-in ABI {}.{}\nvectors {}\nreport {}\nknown failures "
+      "{}\nmanifest {}\nprogram {}\ntranscript {}",
+      CONFORM_VERSION, kProtocol, CONFORM_ABI_MAJOR, CONFORM_ABI_MINOR, kVectorsVersion,
+      kReportVersion, kKnownFailuresVersion, kManifestVersion, kProgramVersion, kTranscriptVersion);
+}
+
+// CLI11 would only say that an argument was not expected.
+void check_spelling(const CLI::App* app, const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    std::vector<std::string> known;
+    if (argument.starts_with("--")) {
+      for (const CLI::Option* option : app->get_options()) {
+        for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+      }
+      const std::string flag = argument.substr(0, argument.find('='));
+      require_known("option", flag, known);
+      // It would take the next argument for the value.
+      if (argument == flag + "=") throw InputError(flag + " needs a value");
+    } else if (!argument.starts_with('-')) {
+      for (const CLI::App* command : app->get_subcommands({})) known.push_back(command->get_name());
+      if (known.empty()) continue;
+      require_known("command", argument, known);
+      app = app->get_subcommand(argument);
+    }
+  }
+}
+
+CLI::Option* not_empty(CLI::Option* option) {
+  return option->type_name("")->check(
+      [](const std::string& value) { return value.empty() ? "it needs a value" : ""; });
+}
+
+}  // namespace
+
+Command Command::add(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(1);
+  return {*app_->add_subcommand(name, summary)->footer(""), *chosen_};
+}
+
+Command& Command::option(const std::string& name, std::string& value, const std::string& help) {
+  not_empty(app_->add_option(name, value,
+                             value.empty() ? help : fmt::format("{} (default: {})", help, value)));
+  return *this;
+}
+
+Command& Command::option(const std::string& name, std::vector<std::string>& values,
+                         const std::string& help) {
+  not_empty(app_->add_option(name, values, help))->allow_extra_args(!name.starts_with('-'));
+  return *this;
+}
+
+Command& Command::required(const std::string& name, std::string& value, const std::string& help) {
+  not_empty(app_->add_option(name, value, help))->required();
+  return *this;
+}
+
+Command& Command::flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+  return *this;
+}
+
+Command& Command::examples(const std::vector<std::string>& lines) {
+  app_->footer(fmt::format("Examples:\n  {}", fmt::join(lines, "\n  ")));
+  return *this;
+}
+
+void Command::does(Action action, bool takes_command) {
+  app_->callback([chosen = chosen_, action = std::move(action), takes_command] {
+    *chosen = [=](const Invocation& invocation) {
+      if (!takes_command && !invocation.command.empty())
+        throw InputError("this command takes nothing after --");
+      return action(invocation);
+    };
+  });
+}
+
+Exit dispatch(std::vector<std::string> arguments) {
+  Invocation invocation{arguments.at(0)};
+  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+  if (dashes != arguments.end()) invocation.command.assign(dashes + 1, arguments.end());
+  arguments = {arguments.begin() + 1, dashes};
+
+  CLI::App app("The reference oracle and conformance suite for key-based random number generators.",
+               "conform");
+  app.set_version_flag("--version", version_text,
+                       "Print the release and the version of each format");
+  Command::Action chosen;
+  Command root(app, chosen);
+  for (const auto add : {add_run, add_list, add_eval, add_diff, add_sweep, add_merge, add_program,
+                         add_vectors, add_stream, add_selftest, add_serve}) {
+    add(root);
+  }
+  root.examples({"conform run --backend=cpu", "conform run -- python3 my_backend.py",
+                 "conform eval uniform --seed=42 --shape=4"});
+  app.footer(app.get_footer() +
+             "\n\nExit status: 0 passed, 1 the backend failed, 2 bad usage or input, 3 the backend "
+             "cannot run here,\n4 a fault of conform, 130 interrupted.");
+  if (arguments.empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return Exit::bad_input;
+  }
+
+  check_spelling(&app, arguments);
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) throw InputError(fmt::format("{}; see --help", error.what()));
+    app.exit(error);
+    return Exit::passed;
+  }
+  return chosen(invocation);
+}
+
+}  // namespace conform::cli

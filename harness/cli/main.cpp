@@ -1,0 +1,50 @@
+#include <malloc.h>
+
+#include <cstdio>
+
+#include "conformance/backend.hpp"
+#include "harness/cli/command.hpp"
+#include "harness/cli/terminal.hpp"
+#include "vectors/input_error.hpp"
+
+namespace {
+
+using conform::cli::Exit;
+
+Exit run(int argc, char** argv) {
+  using namespace conform;
+  try {
+    const Exit status = cli::dispatch({argv, argv + argc});
+    cli::flush_output();
+    return status;
+  } catch (const InputError& error) {
+    cli::complain(error.what());
+    return Exit::bad_input;
+  } catch (const BackendUnavailable& error) {
+    cli::complain(std::string("unavailable: ") + error.what());
+    return Exit::unavailable;
+  } catch (const BackendLost& lost) {
+    cli::complain(lost.what(), lost.log);
+    return Exit::failed;
+  } catch (const NotRecorded& missing) {
+    cli::complain(missing.what());
+    return Exit::bad_input;
+  } catch (const Interrupted&) {
+    return Exit::interrupted;
+  } catch (const std::exception& error) {
+    cli::complain(std::string("internal error: ") + error.what());
+    return Exit::own_fault;
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+  // Outputs of many megabytes come and go all the time. Keeping their memory saves a page fault
+  // for every 4 KiB of each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+  return static_cast<int>(run(argc, argv));
+}

@@ -1,0 +1,41 @@
+#include "conformance/merge.hpp"
+
+#include "harness/cli/gate.hpp"
+#include "reports/reports.hpp"
+
+namespace conform::cli {
+namespace {
+
+// Room for a run in which every case fails.
+constexpr size_t kMaxReportBytes = size_t{256} << 20;
+
+struct MergeFlags {
+  std::vector<std::string> files;
+  ReportFlags reports;
+};
+
+Exit merge_command(const MergeFlags& flags) {
+  if (flags.files.empty()) throw InputError("name the JSON report of each shard");
+  flags.reports.require_writable();
+  std::vector<Named<RunResult>> shards;
+  for (const std::string& file : flags.files) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(file, flags.reports.json, ignored))
+      throw InputError(file + " is both a shard's report and the output");
+    shards.push_back({file, read_json_report(Field::load(file, kMaxReportBytes))});
+  }
+  return publish(merge_runs(std::move(shards)), flags.reports);
+}
+
+}  // namespace
+
+void add_merge(Command& root) {
+  const auto flags = std::make_shared<MergeFlags>();
+  Command command = root.add("merge", "Join the JSON reports of a run's or a sweep's shards");
+  command.option("reports", flags->files, "One for each shard, in any order");
+  add_report_flags(command, flags->reports);
+  command.examples({"conform merge shard-*.json --json=report.json --junit=report.xml"})
+      .does([flags](const Invocation&) { return merge_command(*flags); });
+}
+
+}  // namespace conform::cli

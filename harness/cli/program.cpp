@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include "conformance/programs/lint.hpp"
+#include "harness/cli/gate.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/manifests/suggestion.hpp"
+#include "reports/summary.hpp"
+#include "vectors/thread.hpp"
+
+namespace conform::cli {
+namespace {
+
+struct ProgramFlags {
+  std::string file;
+  BackendFlags backend;
+  SelectionFlags selection;
+  ReportFlags reports;
+  std::string save_programs;
+  std::string out = "/dev/stdout";
+
+  // The flag's profile, or else the file's own.
+  [[nodiscard]] std::string profile(const Field& program) const {
+    return backend.profile.empty() ? program.text_or("profile", "") : backend.profile;
+  }
+};
+
+Exit run_program(const ProgramFlags& flags, const Invocation& invocation) {
+  const Field file = Field::load(flags.file);
+  BackendFlags named = flags.backend;
+  named.profile = flags.profile(file);
+  if (named.backend.empty() && invocation.command.empty()) named.backend = "oracle";
+  const Target target(named, invocation.command);
+  flags.reports.require_writable();
+
+  const auto backend = target.connect();
+  const Profile profile = profile_of(target, *backend);
+  const std::string label = std::filesystem::path(flags.file).stem().string();
+  const auto cases = user_cases({.programs = {{label, read_program_file(file, profile)}}});
+  RunOptions options{flags.selection.resolve()};
+  // Makes the verdict partial: one program is not the gate.
+  options.selection.filters = {cases.front().id};
+  options.command_for = [&](const Selection& selection) {
+    return target.command_line(
+        {invocation.program, "program", "run", flags.file},
+        selection_words({.seed = selection.seed, .variant = selection.variant}));
+  };
+  RunResult run = run_gate(*backend, profile, cases, options);
+  // Nothing was checked, which must not read as a pass.
+  if (run.cases.front().outcome == Outcome::skipped) {
+    run.verdict = Verdict::unavailable;
+    run.message = run.cases.front().reason;
+  }
+  save_programs(run, flags.save_programs, target, invocation.program);
+  return publish(run, flags.reports);
+}
+
+Exit lint_program(const ProgramFlags& flags) {
+  const Field file = Field::load(flags.file);
+  const Profile& profile = oracle_profile(flags.profile(file));
+  const Program program = read_program_file(file, profile).program;
+  const auto findings = find_reuse(profile, program);
+  for (const Reuse& reuse : findings) {
+    print(printable(fmt::format("{}: steps \"{}\" and \"{}\": {}", flags.file, reuse.earlier_step,
+                                reuse.step, reuse.problem)) +
+          "\n");
+  }
+  print(findings.empty()
+            ? fmt::format("no key is reused in {}\n", counted(program.steps.size(), "step"))
+            : fmt::format("{}; where reuse is meant, give the later step \"reuses_key\": true\n",
+                          counted(findings.size(), "finding")));
+  return findings.empty() ? Exit::passed : Exit::failed;
+}
+
+Exit thread_command(const ProgramFlags& flags) {
+  const Field file = Field::load(flags.file);
+  write_file(flags.out, thread_program(file, oracle_profile(flags.profile(file))));
+  return Exit::passed;
+}
+
+}  // namespace
+
+void add_program(Command& root) {
+  const auto flags = std::make_shared<ProgramFlags>();
+  Command program = root.add("program", "Run, thread or lint a key program");
+  program.examples({"conform program run model.json --backend=jax",
+                    "conform program thread stateful.json --out=threaded.json",
+                    "conform program lint model.json"});
+
+  Command run = program.add(
+      "run", "Check a program on a backend (default: the oracle), step by step and compiled");
+  run.required("file", flags->file, "The program")
+      .option("--seed", flags->selection.seed,
+              "Where inputs come from if the file has no arguments (default: 0)")
+      .option("--variant", flags->selection.variant, "Use this variant of the backend");
+  add_backend_flags(run, flags->backend);
+  add_report_flags(run, flags->reports);
+  add_save_programs_flag(run, flags->save_programs);
+  run.does([flags](const Invocation& invocation) { return run_program(*flags, invocation); }, true);
+
+  program.add("thread", "Give a stateful program explicit keys, and work out its values")
+      .required("file", flags->file, "The stateful program")
+      .option("--profile", flags->backend.profile, "The contract that the values follow")
+      .option("--out", flags->out, "Where to write the explicit program")
+      .does([flags](const Invocation&) { return thread_command(*flags); });
+
+  program.add("lint", "Find keys that are used twice")
+      .required("file", flags->file, "The program")
+      .option("--profile", flags->backend.profile, "The contract whose shapes and laws apply")
+      .does([flags](const Invocation&) { return lint_program(*flags); });
+}
+
+}  // namespace conform::cli

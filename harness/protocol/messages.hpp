@@ -1,0 +1,52 @@
+// Protocol 1 (docs/protocol.md), as text and bytes. A message is one line of JSON; a reply that
+// says "raw":N is followed by N bytes. Every reader throws InputError for what breaks the protocol.
+#pragma once
+
+#include "conformance/backend.hpp"
+#include "vectors/field.hpp"
+
+namespace conform {
+
+inline constexpr int kProtocol = 1;
+
+// Gives the next `count` bytes after a reply's line.
+using RawReader = std::function<std::vector<u8>(size_t count)>;
+
+// Lines come with their newline, and are read without it.
+struct Frame {
+  std::string line;
+  std::span<const u8> raw;  // points into the reply that it was made from
+};
+
+// The harness's side.
+std::string hello_line(std::string_view profile);
+std::string request_line(const Request& request, u64 id);
+std::string request_line(const ProgramRequest& request, u64 id);
+
+// Throws BackendUnavailable if the backend declines.
+Description read_hello_reply(std::string_view line, std::string_view profile);
+Reply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
+                 const Request& request, u64 id);
+ProgramReply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
+                        const ProgramRequest& request, u64 id);
+
+// How many elements a reply can carry, keys included. Size limits and time-outs follow from it.
+u64 reply_size(const Profile& profile, const Request& request);
+u64 reply_size(const Profile& profile, const ProgramRequest& request);
+
+// The plug-in that `conform serve` was given is no plug-in: bad input, not a missing device.
+struct NotAPlugin : InputError {
+  using InputError::InputError;
+};
+
+// The backend's side.
+Request read_request(const Field& field, const Profile& profile);
+ProgramRequest read_program_request(const Field& field, const Profile& profile);
+
+std::string hello_reply_line(const Description& description, std::string_view profile);
+std::string declined_hello_line(std::string_view status, const std::string& message,
+                                bool bad_input = false);
+Frame reply_frame(const Reply& reply, bool has_key, u64 id);
+Frame reply_frame(const ProgramReply& reply, u64 id);
+
+}  // namespace conform

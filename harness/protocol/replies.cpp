@@ -1,0 +1,203 @@
+// Replies, written and read.
+#include <fmt/format.h>
+
+#include "conform/oracle/oracle.hpp"
+#include "conformance/description.hpp"
+#include "conformance/result.hpp"
+#include "harness/protocol/messages.hpp"
+#include "vectors/json.hpp"
+
+namespace conform {
+namespace {
+
+// Outputs up to this size are sent as hex, which a person can read.
+constexpr u64 kLargestInHex = 256;
+constexpr size_t kLongestMessage = 2000;
+
+Field parse_line(std::string_view line) {
+  const size_t start = line.find_first_not_of(" \t\r");
+  if (start == std::string_view::npos || line[start] != '{') {
+    throw InputError(
+        fmt::format("stray text on stdout, where a reply was due: \"{}\"; write logs to stderr",
+                    excerpt(line)));
+  }
+  return Field::parse(line, "the reply", Spelling::protocol);
+}
+
+std::string message_of(const Field& reply) {
+  return excerpt(reply.text_or("message", "(no message)"), kLongestMessage);
+}
+
+// Returns whether there is an answer to read as well.
+template <class AnyReply>
+bool read_status(const Field& field, u64 id, AnyReply& reply) {
+  if (field["id"].natural() != id)
+    field["id"].refuse(fmt::format("expected {}, found {}", id, field["id"].natural()));
+  const auto status = parse_enum(field["status"].text(), Status::error);
+  if (!status)
+    field["status"].refuse(fmt::format("expected ok, invalid, unsupported or error, found {}",
+                                       excerpt(field["status"].dump())));
+  reply.status = *status;
+  if (reply.status != Status::ok) reply.message = message_of(field);
+  return reply.status == Status::ok;
+}
+
+// `count` follows from the reply's own shape, and `most` from the request's.
+Array read_data(const Field& field, const RawReader& raw, DType dtype, u64 count, u64 most) {
+  const auto length = field.find("raw");
+  if (!length) return field["data"].array(dtype, {count});
+  if (field.find("data")) field.refuse("it has both \"data\" and \"raw\"");
+  if (count > most)
+    field["shape"].refuse(fmt::format("{} elements are far more than were asked for", count));
+  if (length->natural() != count * byte_size(dtype)) {
+    length->refuse(fmt::format("expected {} bytes for {} elements of {}, found {}",
+                               count * byte_size(dtype), count, name(dtype), length->natural()));
+  }
+  Array data(dtype, {0});
+  data.shape = {count};
+  data.bytes = raw(length->natural());
+  return data;
+}
+
+template <class AnyReply>
+LineWriter begin_reply(const AnyReply& reply, u64 id) {
+  LineWriter line;
+  line.add("id", id).add("status", name(reply.status));
+  if (reply.status != Status::ok) line.add("message", reply.message);
+  return line;
+}
+
+}  // namespace
+
+u64 reply_size(const Profile& profile, const Request& request) {
+  return request.reply_elements(output_shape(profile, request.call)) +
+         (request.key_view ? request.key_view->size : request.call.key.size());
+}
+
+u64 reply_size(const Profile& profile, const ProgramRequest& request) {
+  const auto types = check_program(profile, request.program);
+  // An output's shape and brackets take the room of a few elements.
+  u64 size = request.gradient ? request.gradient->weights.size() : 0;
+  for (const std::string& output : request.program.outputs)
+    size += element_count(types.at(output).shape) + 8;
+  for (const auto& [input, key] : request.arguments.keys) size += key.size() + input.size();
+  return size;
+}
+
+Description read_hello_reply(std::string_view line, std::string_view profile) {
+  const Field reply = parse_line(line);
+  const std::string status = reply["status"].text();
+  if (status == "unavailable" && reply.flag_or("bad_input", false))
+    throw NotAPlugin(message_of(reply));
+  if (status == "unavailable") throw BackendUnavailable(message_of(reply));
+  if (status == "unsupported") {
+    throw BackendUnavailable(
+        fmt::format("the backend does not serve the profile {}: {}", profile, message_of(reply)));
+  }
+  if (status != "ok")
+    throw InputError(
+        fmt::format("hello was answered `{}`: {}", excerpt(status), message_of(reply)));
+  if (reply["protocol"].natural() != kProtocol) {
+    reply["protocol"].refuse(
+        fmt::format("expected {}, the highest that is not above the request's", kProtocol));
+  }
+  return read_description(reply, profile);
+}
+
+Reply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
+                 const Request& request, u64 id) {
+  const Field field = parse_line(line);
+  Reply reply;
+  if (!read_status(field, id, reply)) return reply;
+  const Call& call = request.call;
+  reply.shape = field["shape"].shape();
+  if (request.digest) {
+    reply.digest = field["digest"].text();
+    if (const auto seconds = field.find("seconds")) reply.seconds = seconds->number();
+  } else {
+    // A derived key has its parent's type, even where that is another profile's.
+    const DType dtype = call.op == Op::split || call.op == Op::fold_in
+                            ? call.key.dtype
+                            : output_dtype(profile, call);
+    // Leaves room for a wrong shape, which makes a better failure than a protocol error.
+    const u64 most = 4 * reply_size(profile, request) + 4096;
+    reply.data = read_data(field, raw, dtype, request.reply_elements(reply.shape), most);
+  }
+  if (call.op != Op::key)
+    reply.key = field["key"].array(call.key.dtype,
+                                   {request.key_view ? request.key_view->size : call.key.size()});
+  return reply;
+}
+
+ProgramReply read_reply(std::string_view line, const RawReader& /*raw*/, const Profile& profile,
+                        const ProgramRequest& request, u64 id) {
+  const Field field = parse_line(line);
+  ProgramReply reply;
+  if (!read_status(field, id, reply)) return reply;
+  const auto types = check_program(profile, request.program);
+  const auto outputs = field["outputs"].items();
+  if (outputs.size() != request.program.outputs.size()) {
+    field["outputs"].refuse(
+        fmt::format("expected {}, found {}", request.program.outputs.size(), outputs.size()));
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    reply.outputs.push_back(outputs[i]["data"].array(types.at(request.program.outputs[i]).dtype,
+                                                     outputs[i]["shape"].shape()));
+  }
+  for (const auto& [input, key] : request.arguments.keys)
+    reply.keys[input] = field["keys"][input].array(key.dtype, {key.size()});
+  if (const auto count = field.find("compilations")) reply.compilations = count->natural();
+  if (request.gradient) {
+    reply.gradient =
+        field["gradient"].array(request.gradient->weights.dtype, request.gradient->weights.shape);
+    reply.differentiable = field["differentiable"].texts();
+  }
+  return reply;
+}
+
+std::string hello_reply_line(const Description& description, std::string_view profile) {
+  Json json{{"status", "ok"}, {"protocol", kProtocol}};
+  json.update(description_json(description, profile));
+  return json_line(json) + "\n";
+}
+
+std::string declined_hello_line(std::string_view status, const std::string& message,
+                                bool bad_input) {
+  Json json{{"status", status}, {"message", message}};
+  if (bad_input) json["bad_input"] = true;
+  return json_line(json) + "\n";
+}
+
+Frame reply_frame(const Reply& reply, bool has_key, u64 id) {
+  LineWriter line = begin_reply(reply, id);
+  if (reply.status != Status::ok) return {line.finish()};
+  line.add("shape", reply.shape);
+  std::span<const u8> raw;
+  if (!reply.digest.empty()) {
+    line.add("digest", reply.digest).add("seconds", reply.seconds);
+  } else if (reply.data.size() <= kLargestInHex) {
+    line.add_hex("data", reply.data);
+  } else {
+    raw = reply.data.bytes;
+    line.add("raw", raw.size());
+  }
+  if (has_key) line.add_hex("key", reply.key);
+  return {line.finish(), raw};
+}
+
+Frame reply_frame(const ProgramReply& reply, u64 id) {
+  LineWriter line = begin_reply(reply, id);
+  if (reply.status != Status::ok) return {line.finish()};
+  Json outputs = Json::array();
+  for (const Array& output : reply.outputs)
+    outputs.push_back({{"shape", output.shape}, {"data", hex_list(output)}});
+  Json keys = Json::object();
+  for (const auto& [input, key] : reply.keys) keys[input] = hex_list(key);
+  line.add("outputs", outputs).add("keys", keys);
+  if (reply.compilations) line.add("compilations", *reply.compilations);
+  if (reply.gradient.size() > 0)
+    line.add_hex("gradient", reply.gradient).add("differentiable", reply.differentiable);
+  return {line.finish()};
+}
+
+}  // namespace conform

@@ -1,0 +1,23 @@
+// The backend's end of the protocol.
+#pragma once
+
+#include <cstdio>
+#include <memory>
+
+#include "conformance/backend.hpp"
+
+namespace conform {
+
+// The backend does not serve this profile.
+struct UnsupportedProfile : BackendUnavailable {
+  using BackendUnavailable::BackendUnavailable;
+};
+
+// May throw UnsupportedProfile, BackendUnavailable or NotAPlugin, which hello then reports.
+using Opener = std::function<std::unique_ptr<Backend>(const std::string& profile)>;
+
+// Answers requests until the input ends. A bad request gets an error reply, and no more. If the
+// backend could not be opened, that is thrown again at the end.
+void serve(std::FILE* in, std::FILE* out, const Opener& open);
+
+}  // namespace conform
