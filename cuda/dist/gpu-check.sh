@@ -26,7 +26,7 @@ if ! mkdir -- "$out"; then
 fi
 out=$(cd -- "$out" && pwd) || exit 2
 
-# The machine's own C++ runtime is preferred, since ours may need a newer glibc than it has.
+# The machine's own copies are preferred, since our C++ runtime may need a newer glibc than it has.
 if ldd "$root"/bin/* "$root"/lib/conform/*.so 2>&1 | grep -q 'not found'; then
   export LD_LIBRARY_PATH=$root/lib/fallback${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 fi

@@ -76,11 +76,12 @@ while read -r library path; do
   copy_licence "$path"
 done < "$scratch/needed"
 
+# A RUNPATH serves direct dependencies only. What it does not reach becomes a fallback too.
 libraries_of "${programs[@]}" "${plugins[@]}" > "$scratch/resolved"
 while read -r library path; do
-  is_cxx_runtime "$library" || [[ $path == "$stage"/* ]] ||
-    die "$library still loads from $path; link its user with an RPATH to the archive's lib" \
-      "and --disable-new-dtags, which makes the path serve indirect dependencies too"
+  if [[ $path != "$stage"/* && ! -f $stage/lib/fallback/$library ]]; then
+    cp "$stage/lib/$library" "$stage/lib/fallback"
+  fi
 done < "$scratch/resolved"
 
 newest_needed() { # PREFIX FILE...
@@ -92,6 +93,8 @@ newest_needed() { # PREFIX FILE...
 mapfile -t bundled < <(elf_files "$stage"/lib/*.so*)
 always_loaded=("${programs[@]}" "${plugins[@]}" "${bundled[@]}")
 glibc=$(newest_needed GLIBC "${always_loaded[@]}")
+glibcxx=$(newest_needed GLIBCXX "${always_loaded[@]}")
+fallback_glibc=$(newest_needed GLIBC "$stage"/lib/fallback/*)
 cat > "$stage/README.txt" << EOF
 conform $version for Linux on $(uname -m)
 
@@ -99,8 +102,8 @@ Run ./gpu-check.sh to gate and measure the CUDA backend. It needs:
 
   - an NVIDIA GPU, and a driver for the CUDA release that built this archive;
   - bash, and glibc $glibc or newer;
-  - libstdc++ with GLIBCXX_$(newest_needed GLIBCXX "${always_loaded[@]}"). Failing that, it uses the one in lib/fallback,
-    which needs glibc $(newest_needed GLIBC "$stage"/lib/fallback/*).
+  - its own copies of the libraries in lib/fallback, among them libstdc++ with GLIBCXX_$glibcxx.
+    Failing that, gpu-check.sh puts that folder on LD_LIBRARY_PATH, which needs glibc $fallback_glibc.
 
 It uses the machine's own compute-sanitizer and cuRAND, and says so if it must skip either.
 EOF
