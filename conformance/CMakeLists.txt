@@ -4,13 +4,20 @@ file(GLOB declarations CONFIGURE_DEPENDS mutants/*_faults.cpp rules/*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp diagnosis/*.cpp mutants/*.cpp programs/*.cpp)
 list(REMOVE_ITEM sources ${declarations})
 
-# Rules and mutants are hundreds of small functions that hand their work on: optimising them would
-# cost minutes of every build and gain nothing.
+# Rules and mutants are hundreds of small functions that hand their work on: full optimisation
+# would slow every build and gain nothing. With -O0, the linker would take their slow copies of
+# inline functions for the whole program.
 add_library(conform_declarations OBJECT ${declarations})
 target_link_libraries(conform_declarations PRIVATE conform_vectors)
-target_compile_options(conform_declarations PRIVATE -O0)
+target_compile_options(conform_declarations PRIVATE -Og)
 
 add_library(conform_conformance STATIC ${sources} $<TARGET_OBJECTS:conform_declarations>)
 target_link_libraries(conform_conformance PUBLIC conform_vectors Threads::Threads PRIVATE xtensor)
 target_compile_definitions(conform_conformance PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
 
+
+if(CONFORM_TESTS)
+  conform_add_unit_tests(conformance_tests
+    SOURCES tests/compare_test.cpp tests/recorded_test.cpp tests/registry_test.cpp
+    LIBRARIES conform_conformance)
+endif()

@@ -14,7 +14,7 @@ add_executable(conform ${commands})
 add_executable(conform::conform ALIAS conform)
 target_link_libraries(conform PRIVATE conform_harness CLI11::CLI11)
 # The commands only hand work on, and optimising CLI11 takes longer than all of them.
-target_compile_options(conform PRIVATE -O0)
+target_compile_options(conform PRIVATE -Og)
 set_target_properties(conform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS conform RUNTIME DESTINATION bin)
 

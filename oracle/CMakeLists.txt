@@ -23,3 +23,18 @@ target_include_directories(conform_oracle
 target_include_directories(conform_oracle SYSTEM PRIVATE ${MPFR_INCLUDE_DIR} ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(conform_oracle PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
 set_target_properties(conform_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+if(CONFORM_TESTS)
+  find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+  conform_add_unit_tests(oracle_tests
+    SOURCES tests/block_test.cpp tests/dtype_test.cpp tests/oracle_test.cpp
+    LIBRARIES conform::oracle)
+  target_include_directories(oracle_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+
+  find_path(CURAND_INCLUDE_DIR curand_philox4x32_x.h HINTS /usr/local/cuda/include ENV CUDA_PATH PATH_SUFFIXES include)
+  if(CONFORM_CUDA AND CURAND_INCLUDE_DIR)
+    target_sources(oracle_tests PRIVATE tests/curand_test.cpp)
+    set_source_files_properties(tests/curand_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    target_include_directories(oracle_tests SYSTEM PRIVATE ${CURAND_INCLUDE_DIR} ${CURAND_INCLUDE_DIR}/cccl)
+  endif()
+endif()

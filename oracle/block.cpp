@@ -6,7 +6,9 @@ namespace conform {
 Words philox4x32(BlockKey key, Words counter, int rounds) {
   auto [x0, x1, x2, x3] = counter;
   auto [k0, k1] = key;
-  for (int round = 0; round < rounds; ++round) {
+#pragma GCC unroll 24
+  for (int round = 0; round < 24; ++round) {
+    if (round == rounds) break;
     const u64 p = u64{0xD2511F53} * x0;
     const u64 q = u64{0xCD9E8D57} * x2;
     x0 = high_word(q) ^ x1 ^ k0;

@@ -87,6 +87,12 @@ bool rounds_alike_through_f32(DType dtype, double value) {
 // JAX-13. Errs towards false: it asks whether any product or sum could be subnormal.
 bool in_scope(const Call& call) {
   if (call.op == Op::normal) return call.mean == 0 && call.std == 1;
+  if (call.op == Op::randint) {
+    // What JAX's own integer types can carry to the clipping.
+    const Bounds held =
+        width(call.dtype) < 32 ? Bounds{-pow2(31), pow2(31) - 1} : Bounds{-pow2(63), pow2(64) - 1};
+    return held.contain(call.int_low) && held.contain(call.int_high);
+  }
   if (call.op != Op::uniform && call.op != Op::bernoulli) return true;
   const DType dtype = call.dtype;
   const auto stays_normal = [dtype](double value, int lost_bits) {
@@ -98,9 +104,9 @@ bool in_scope(const Call& call) {
   const double a = round_to(dtype, call.low);
   const double span = round_to(dtype, round_to(dtype, call.high) - a);
   const int lost_bits = width(dtype) == 16 ? precision(dtype) : 2 * precision(dtype);
-  return std::isfinite(span) && stays_normal(call.low, lost_bits) && stays_normal(call.high, 0) &&
-         stays_normal(span, lost_bits) && rounds_alike_through_f32(dtype, call.low) &&
-         rounds_alike_through_f32(dtype, call.high);
+  return std::isfinite(span) && stays_normal(call.low, call.low < 0 ? lost_bits : 0) &&
+         stays_normal(call.high, 0) && stays_normal(span, lost_bits) &&
+         rounds_alike_through_f32(dtype, call.low) && rounds_alike_through_f32(dtype, call.high);
 }
 
 }  // namespace

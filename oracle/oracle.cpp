@@ -65,7 +65,8 @@ std::vector<u64> scaled_uniform(const Profile& profile, const Call& call, Fusing
                                 std::vector<double> values) {
   profile.scale(call, fusing, values);
   std::vector<u64> bits(values.size());
-  for (size_t i = 0; i < bits.size(); ++i) bits[i] = float_bits(call.dtype, values[i]);
+  const DType dtype = call.dtype;
+  for (size_t i = 0; i < bits.size(); ++i) bits[i] = float_bits(dtype, values[i]);
   return bits;
 }
 

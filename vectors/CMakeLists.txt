@@ -10,5 +10,9 @@ target_link_libraries(conform_vectors
 
 conform_share(data vectors)
 
-add_executable(conform-rare-search EXCLUDE_FROM_ALL search/rare_search.cpp)
+add_executable(conform-rare-search search/rare_search.cpp)
 target_link_libraries(conform-rare-search PRIVATE conform::oracle fmt::fmt)
+
+if(CONFORM_TESTS)
+  conform_add_unit_tests(vectors_tests SOURCES tests/field_test.cpp LIBRARIES conform_vectors)
+endif()

@@ -57,9 +57,10 @@ void order_cases(Cases& cases) {
         const auto both = [&](int first, int second) {
           return probe.get(fold_in_call(probe.get(fold_in_call(keys, first)), second));
         };
-        const Array forwards = both(values.first, values.second);
-        probe.differ("two folds give another key in the other order", forwards,
-                     both(values.second, values.first));
+        Array results = both(values.first, values.second);
+        results.append(both(values.second, values.first));
+        require_distinct(probe, results,
+                         "the results of two folds, in one order and then in the other");
       });
     }
   }

@@ -21,12 +21,12 @@ void add_large(Cases& cases, const Subject& subject, Extent extent, Tier tier, u
 
 void large_draws(Cases& cases, const Subject& subject) {
   const auto [op, dtype] = subject.feature;
-  // Of the integer types, one for each width gets the longest draw. The exact normal is slow
-  // enough that only f32 is judged in full there.
+  // Of the integer types, one for each width gets the longest draw. Of the floats, whose
+  // references cost more, only f32 is judged in full there.
   const bool longest = is_float(dtype)  ? op != Op::bernoulli || dtype == DType::f32
                        : op == Op::bits ? !is_signed(dtype)
                                         : dtype >= DType::i32;
-  const u64 stride = op == Op::normal && dtype != DType::f32 ? 16 : 1;
+  const u64 stride = !is_float(dtype) || dtype == DType::f32 ? 1 : op == Op::normal ? 16 : 4;
   add_large(cases, subject, {power(longest ? 22 : 18) + 1029}, Tier::quick, stride);
   add_large(cases, subject, {power(subject.main ? 17 : 14) + 3, 3}, Tier::quick);
   add_large(cases, subject,

@@ -41,10 +41,8 @@ std::optional<DType> parse_dtype(std::string_view text);
 
 constexpr bool is_float(DType dtype) { return dtype <= DType::f64; }
 constexpr bool is_signed(DType dtype) { return dtype >= DType::i8; }
-constexpr int width(DType dtype) {
-  constexpr std::array kWidths{16, 16, 32, 64, 8, 16, 32, 64, 8, 16, 32, 64};
-  return kWidths[static_cast<size_t>(dtype)];
-}
+inline constexpr std::array kWidths{16, 16, 32, 64, 8, 16, 32, 64, 8, 16, 32, 64};
+constexpr int width(DType dtype) { return kWidths[static_cast<size_t>(dtype)]; }
 constexpr size_t byte_size(DType dtype) { return static_cast<size_t>(width(dtype)) / 8; }
 
 // Integer types.
@@ -55,10 +53,8 @@ constexpr Int integer_value(DType dtype, u64 bits) {
 }
 
 // Float types: significant bits, the hidden one included, and the smallest normal's exponent.
-constexpr int precision(DType dtype) {
-  constexpr std::array kPrecisions{11, 8, 24, 53};
-  return kPrecisions[static_cast<size_t>(dtype)];
-}
+inline constexpr std::array kPrecisions{11, 8, 24, 53};
+constexpr int precision(DType dtype) { return kPrecisions[static_cast<size_t>(dtype)]; }
 constexpr int min_exponent(DType dtype) { return 2 - (1 << (width(dtype) - precision(dtype) - 1)); }
 
 // 2^exponent, for the exponent of a normal f64.
@@ -67,7 +63,7 @@ constexpr double exp2i(int exponent) {
 }
 
 // The bits of rn_T(value): one rounding, to nearest even, with subnormals kept.
-inline u64 float_bits(DType dtype, double value) {
+[[gnu::always_inline]] inline u64 float_bits(DType dtype, double value) {
   if (dtype == DType::f64) return std::bit_cast<u64>(value);
   if (dtype == DType::f32) return std::bit_cast<u32>(static_cast<float>(value));
 

@@ -1,0 +1,82 @@
+#include "conformance/compare.hpp"
+
+#include "catch.hpp"
+#include "conformance/statistics.hpp"
+#include "conformance/tensor.hpp"
+
+namespace conform {
+namespace {
+
+Array floats(const std::vector<u64>& bits) { return {DType::f32, {bits.size()}, bits}; }
+
+bool accepts(const Expectation& expected, const Array& actual) {
+  return agreement(Sample(actual), slices_of(expected)).holds();
+}
+
+}  // namespace
+
+TEST_CASE("an interval is closed, takes both zeros, and never a NaN or an infinity") {
+  const Expectation around_one{Expectation::Kind::interval, floats({0x3f7ffffe}),
+                               floats({0x3f800001}), true};
+  for (const u64 inside : {0x3f7ffffe, 0x3f800000, 0x3f800001})
+    CHECK(accepts(around_one, floats({inside})));
+  for (const u64 outside :
+       {0x3f7ffffdU, 0x3f800002U, 0xbf800000U, 0x7f800000U, 0x7fc00000U, 0xffc00000U}) {
+    CHECK_FALSE(accepts(around_one, floats({outside})));
+  }
+  CHECK(
+      accepts({Expectation::Kind::interval, floats({0}), floats({0}), true}, floats({0x80000000})));
+}
+
+TEST_CASE("the sign of a zero counts unless the profile leaves it open") {
+  CHECK_FALSE(accepts({.first = floats({0})}, floats({0x80000000})));
+  CHECK(accepts({.first = floats({0}), .zeros_equal = true}, floats({0x80000000})));
+}
+
+TEST_CASE("UNI-3: one form must hold throughout a call, also across pieces") {
+  const Array unfused = floats(std::vector<u64>(5000, 10));
+  const Array fused = floats(std::vector<u64>(5000, 11));
+  const Expectation either{Expectation::Kind::either, unfused, fused};
+  CHECK(accepts(either, unfused));
+  CHECK(accepts(either, fused));
+
+  Array mixed = fused.slice({0, 4096});
+  mixed.append(unfused.slice({0, 904}));
+  REQUIRE_FALSE(accepts(either, mixed));
+  const auto [difference, pattern] = mismatch(Sample(mixed), slices_of(either), 5000);
+  CHECK(difference.index == 4096);
+  CHECK(difference.wrong == 904);
+  CHECK(pattern.all_other_form);
+  CHECK(difference.map == std::string(52, '0') + "6" + std::string(11, '9'));
+}
+
+TEST_CASE("a thinned sample keeps its ends and both sides of each power of two") {
+  const Array data(DType::u8, {(1 << 20) + 5});
+  Sample sample(data);
+  sample.thin(16);
+  CHECK(sample.size() < data.size() / 8);
+  for (const u64 position : {0, (1 << 16) - 1, 1 << 16, (1 << 20) - 1, (1 << 20) + 4}) {
+    CHECK(std::any_of(sample.pieces().begin(), sample.pieces().end(), [&](const auto& piece) {
+      return piece.range.first <= position && position < piece.range.end();
+    }));
+  }
+}
+
+TEST_CASE("a count is implausible from about 7.3 standard deviations, and its slack is honoured") {
+  // The standard deviation of a million fair coins is 500.
+  CHECK_FALSE(implausible({{"heads", 503'500, 1'000'000, 0.5}}).has_value());
+  CHECK(implausible({{"heads", 503'800, 1'000'000, 0.5}}).has_value());
+  CHECK(implausible({{"heads", 496'200, 1'000'000, 0.5}}).has_value());
+  CHECK_FALSE(implausible({{"heads", 503'800, 1'000'000, 0.5, 0.001}}).has_value());
+  CHECK(implausible({{"a zero-chance event", 1, 100, 0}}).has_value());
+}
+
+TEST_CASE("slicing, stacking and broadcasting are NumPy's") {
+  const Array a(DType::u8, {2, 2}, std::vector<u64>{1, 2, 3, 4});
+  const Array b(DType::u8, {2, 2}, std::vector<u64>{5, 6, 7, 8});
+  CHECK(stack({a, b}, 1) == Array(DType::u8, {2, 2, 2}, std::vector<u64>{1, 2, 5, 6, 3, 4, 7, 8}));
+  CHECK(take(a, 1, {1, 1}) == Array(DType::u8, {2, 1}, std::vector<u64>{2, 4}));
+  CHECK(broadcast(take(a, 0, {1, 1}), {2, 2}).elements() == std::vector<u64>{3, 4, 3, 4});
+}
+
+}  // namespace conform

@@ -1,0 +1,70 @@
+#include "vectors/field.hpp"
+
+#include "catch.hpp"
+#include "vectors/dice.hpp"
+#include "vectors/inputs.hpp"
+#include "vectors/json.hpp"
+
+namespace conform {
+namespace {
+
+Field saved(const std::string& text) { return Field::parse(text, "the file", Spelling::relaxed); }
+
+}  // namespace
+
+TEST_CASE("files may spell hex as people do, and the protocol may not") {
+  for (const char* text : {R"("00002a2b")", R"("00002A2B")", R"("0x2A2b")"})
+    CHECK(saved(text).bits(DType::u32) == 0x2a2b);
+  for (const char* text : {R"("2a2b")", R"("0x")", R"("0x123456789")", R"("0000002g")"})
+    CHECK_THROWS_AS(saved(text).bits(DType::u32), InputError);
+  CHECK_THROWS_WITH(Field::parse(R"("00002A2B")", "the reply", Spelling::protocol).bits(DType::u32),
+                    containing("8 lower-case hex digits"));
+}
+
+TEST_CASE("a 64-bit value that may have been rounded is refused by name") {
+  CHECK(decimal(saved(R"({"seed": 9007199254740991})")["seed"].integer()) == "9007199254740991");
+  for (const char* number : {"9007199254740993", "1.8446744073709552e19", "-9223372036854775808"}) {
+    CHECK_THROWS_WITH(saved(std::string(R"({"a": [{"seed": )") + number + "}]}")["a"]
+                          .items()[0]["seed"]
+                          .integer(),
+                      containing("a[0].seed") && containing("decimal string"));
+  }
+}
+
+TEST_CASE("nesting has a limit, which brackets in strings do not count towards") {
+  CHECK(saved("[\"" + std::string(500, '[') + "\\\"[\"]").items().size() == 1);
+  CHECK_THROWS_WITH(saved(std::string(100'000, '[')), containing("limit of 64"));
+}
+
+TEST_CASE("every hard input survives the wire") {
+  for (const Profile& profile : oracle_profiles()) {
+    auto calls = invalid_calls(profile);
+    for (const Feature sampler : samplers(profile)) {
+      for (const auto& set : parameter_sets(profile, sampler))
+        calls.push_back({set.name, with_key(set.value, Dice(set.name, 0).keys(profile, {2}), {2})});
+    }
+    for (const auto& [label, call] : calls) {
+      INFO(label);
+      CHECK(read_call(saved(json_line(call_json(call))), DType::u8) == call);
+    }
+  }
+}
+
+TEST_CASE("a float's bits and its number must tell one story") {
+  const auto uniform = [](const std::string& low) {
+    return read_call(
+               saved(R"({"op":"uniform","key":{"shape":[0],"data":[]},"shape":[],"dtype":"f32",)" +
+                     low + "}"),
+               DType::u32)
+        .low;
+  };
+  CHECK(uniform(R"("low":0.10000000000000002,"low_bits":"3fb999999999999a")") == 0.1);
+  CHECK_THROWS_WITH(uniform(R"("low":0.5,"low_bits":"3fb999999999999a")"),
+                    containing("bits of 0.1"));
+}
+
+TEST_CASE("SHA-256 gives the standard's example") {
+  CHECK(sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+}  // namespace conform
