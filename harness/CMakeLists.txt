@@ -20,3 +20,7 @@ install(TARGETS conform RUNTIME DESTINATION bin)
 
 conform_share(manifests/bundled backends)
 conform_share(adapters adapters)
+
+if(CONFORM_TESTS)
+  add_subdirectory(tests)
+endif()
