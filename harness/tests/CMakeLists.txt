@@ -1,0 +1,65 @@
+# Test plug-ins see only the frozen 1.0 header, so they stand for binaries that users built earlier.
+function(conform_add_test_plugin name)
+  add_library(conform_test_${name} MODULE ${ARGN})
+  target_include_directories(conform_test_${name} PRIVATE abi-1.0)
+  target_link_libraries(conform_test_${name} PRIVATE m ${CMAKE_DL_LIBS})
+  set_target_properties(conform_test_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests C_VISIBILITY_PRESET hidden)
+endfunction()
+
+add_library(conform_test_generator OBJECT plugins/generator.c plugins/sample.c)
+target_include_directories(conform_test_generator PRIVATE abi-1.0)
+set_target_properties(conform_test_generator PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+foreach(table sample larger-table shorter-table other-major half-the-hooks)
+  conform_add_test_plugin(${table} plugins/tables.c $<TARGET_OBJECTS:conform_test_generator>)
+  target_compile_definitions(conform_test_${table} PRIVATE TABLE="${table}")
+endforeach()
+conform_add_test_plugin(missing-symbol plugins/missing_symbol.c)
+conform_add_test_plugin(rare plugins/rare.c)
+target_compile_definitions(conform_test_rare PRIVATE CPU_PLUGIN="${CONFORM_PLUGIN_DIR}/cpu.so")
+
+# conform_add_gate(NAME argument...): `conform argument...` must exit 0 and say conformant.
+function(conform_add_gate name)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} "-DCOMMAND=$<TARGET_FILE:conform>;${ARGN}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/conformant.cmake)
+  set_tests_properties(${name} PROPERTIES LABELS gate)
+endfunction()
+
+set(current_profiles torch-philox4x32 jax-threefry2x32 jax-philox4x32)
+foreach(profile IN LISTS current_profiles)
+  conform_add_gate(gate-cpu-${profile} run --backend=cpu --profile=${profile})
+endforeach()
+foreach(profile IN LISTS current_profiles ITEMS jax-threefry2x32-legacy laws)
+  conform_add_gate(gate-random123-${profile} run --backend=random123 --profile=${profile})
+endforeach()
+conform_add_gate(gate-cuda-emulated run --backend=cuda-emulated)
+conform_add_gate(gate-cuda-emulated-fast run --backend=cuda-emulated --impl=fast)
+conform_add_gate(gate-oracle run --backend=oracle)
+conform_add_gate(gate-sample run --backend=$<TARGET_FILE:conform_test_sample>)
+conform_add_gate(gate-rare run --backend=$<TARGET_FILE:conform_test_rare>)
+
+add_test(NAME selftest COMMAND conform selftest)
+set_tests_properties(selftest PROPERTIES LABELS selftest)
+
+foreach(index 1 2 3)
+  add_test(NAME shard-${index}
+    COMMAND conform run --backend=cpu --shard=${index}/3 --json=shard-${index}.json)
+  set_tests_properties(shard-${index} PROPERTIES FIXTURES_SETUP shards LABELS shards)
+endforeach()
+conform_add_gate(shard-merge merge shard-1.json shard-2.json shard-3.json)
+set_tests_properties(shard-merge PROPERTIES FIXTURES_REQUIRED shards LABELS shards)
+
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT Python3_Interpreter_FOUND)
+  message(STATUS "Python 3 was not found, so the end-to-end tests are left out")
+  return()
+endif()
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS end-to-end
+    ENVIRONMENT "CONFORM=$<TARGET_FILE:conform>;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
