@@ -161,9 +161,15 @@ CaseFailed Probe::departure(const Request& request, const Sample& sample,
   const u64 elements = whole_output(profile, call).count;
   const auto [difference, pattern] = mismatch(
       sample, expecter, is_sampler(call.op) ? profile.locate(profile, call, 0).length : elements);
-  const Evidence evidence{call.feature(), !call.batch_shape().empty() && call.op != Op::key,
-                          pattern,
-                          session_.hypotheses.test(call, sample, difference.index, backend.normal)};
+  Evidence evidence{call.feature(), !call.batch_shape().empty() && call.op != Op::key, pattern};
+  if (request.key_view || request.out_view) {
+    // Its dense twin was right, so no wrong formula is to blame, however like one it looks.
+    evidence.trait = Trait::views;
+  } else {
+    evidence.hypotheses = session_.hypotheses.test(call, sample, difference.index, backend.normal);
+    if (request.replay) evidence.trait = Trait::replay;
+    if (request.variant != session_.variant) evidence.trait = Trait::variants;
+  }
   return {{Symptom::wrong_values, "the values are not the contract's", request_text(request),
            elements, difference, evidence},
           request};

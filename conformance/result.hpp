@@ -85,6 +85,7 @@ struct Evidence {
   // A character for each known wrong implementation: it gives these bytes ('y'), it gives other
   // wrong bytes ('n'), or it is right here ('.').
   std::string hypotheses;
+  std::optional<Trait> trait;  // one whose fields the request used
 };
 
 struct Failure {

@@ -37,7 +37,8 @@ bool names_another(RunResult run, const Profile& profile, const Mutant& mutant) 
   const auto own =
       std::find(hypotheses.begin(), hypotheses.end(), find_mutant(mutant.expected_cause()));
   for (CaseResult& result : run.cases) {
-    if (own != hypotheses.end() && result.failure && result.failure->evidence)
+    if (own != hypotheses.end() && result.failure && result.failure->evidence &&
+        !result.failure->evidence->hypotheses.empty())
       result.failure->evidence->hypotheses[own - hypotheses.begin()] = '.';
   }
   assign_causes(run);

@@ -15,11 +15,16 @@ add_executable(conform::conform ALIAS conform)
 target_link_libraries(conform PRIVATE conform_harness CLI11::CLI11)
 # The commands only hand work on, and optimising CLI11 takes longer than all of them.
 target_compile_options(conform PRIVATE -Og)
-set_target_properties(conform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+set_target_properties(conform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib"
+  INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS conform RUNTIME DESTINATION bin)
 
 conform_share(manifests/bundled backends)
 conform_share(adapters adapters)
+
+if(CONFORM_TESTS)
+  add_subdirectory(tests)
+endif()
 
 if(CONFORM_TESTS)
   add_subdirectory(tests)

@@ -28,7 +28,8 @@ Json evidence_json(const Evidence& evidence) {
           {"all_fill", pattern.all_fill},
           {"all_zero", pattern.all_zero},
           {"all_other_form", pattern.all_other_form},
-          {"hypotheses", evidence.hypotheses}};
+          {"hypotheses", evidence.hypotheses},
+          {"trait", evidence.trait ? Json(name(*evidence.trait)) : Json()}};
 }
 
 Evidence read_evidence(const Field& field) {
@@ -39,7 +40,8 @@ Evidence read_evidence(const Field& field) {
           {field["wrong"].natural(), length, first, length - first, field["lanes"].bits(DType::u64),
            static_cast<u64>(field["max_ulp"].integer(0, UINT64_MAX)), field["all_fill"].flag(),
            field["all_zero"].flag(), field["all_other_form"].flag()},
-          field["hypotheses"].text()};
+          field["hypotheses"].text(),
+          parse_enum(field.text_or("trait", ""), kTraits.back())};
 }
 
 void write_failure(Json& json, const Failure& failure) {

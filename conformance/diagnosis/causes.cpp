@@ -14,9 +14,28 @@ using Indices = std::vector<size_t>;
 constexpr u64 kBitsToName = 32;
 
 u64 bits_of_evidence(const Evidence& evidence) {
-  const bool wide = !is_sampler(evidence.feature.op) ||
-                    (width(evidence.feature.dtype) >= 32 && evidence.pattern.max_ulp > 256);
-  return evidence.pattern.wrong * (wide ? 32 : 4);
+  const bool wide = !is_sampler(evidence.feature.op) || width(evidence.feature.dtype) >= 32;
+  const bool far = evidence.pattern.max_ulp > 256;
+  return evidence.pattern.wrong * (!wide ? 4 : far ? 32 : 12);
+}
+
+// Failures with one symptom are told apart by this.
+std::string subgroup_of(const CaseResult& result) {
+  const Failure& failure = *result.failure;
+  if (failure.symptom == Symptom::law_broken) return result.rule;
+  if (failure.symptom != Symptom::refused_valid && failure.symptom != Symptom::error_reply &&
+      failure.symptom != Symptom::accepted_invalid) {
+    return "";
+  }
+  // The first words of the reason, less its numbers: the rest tends to vary with the call.
+  constexpr int kWords = 3;
+  std::string start;
+  int words = 0;
+  for (const char character : failure.message.substr(failure.message.find(": ") + 2)) {
+    if (character == ' ' && ++words == kWords) break;
+    if (std::isalpha(static_cast<u8>(character)) != 0) start += character;
+  }
+  return start;
 }
 
 Cause symptom_cause(const CaseResult& smallest) {
@@ -26,9 +45,7 @@ Cause symptom_cause(const CaseResult& smallest) {
     case Symptom::key_changed:
       cause.text = "a call changes the key that it is given";
       break;
-    case Symptom::accepted_invalid:
-      cause.text = "calls that the contract refuses are accepted";
-      break;
+
     case Symptom::hidden_state:
       cause.text =
           "hidden state: the same call is right in a new process, so earlier calls spoil it";
@@ -59,8 +76,7 @@ class Grouping {
       if (failure.symptom == Symptom::wrong_values && failure.evidence) {
         wrong_values.push_back(i);
       } else {
-        const bool by_rule = failure.symptom == Symptom::law_broken;
-        by_symptom[{failure.symptom, by_rule ? run_.cases[i].rule : ""}].push_back(i);
+        by_symptom[{failure.symptom, subgroup_of(run_.cases[i])}].push_back(i);
       }
     }
     name_causes(wrong_values);
@@ -100,7 +116,8 @@ class Grouping {
   }
 
   // The failures that a hypothesis explains. It explains none of an operation in which it also
-  // foretold wrong bytes that did not come: there the true fault only resembles it.
+  // foretold wrong bytes that did not come: there the true fault only resembles it. Where
+  // that is so for most of its matches, it explains none at all.
   [[nodiscard]] Indices explained_by(size_t hypothesis, const Indices& open) const {
     const auto verdict = [&](size_t index) {
       const std::string& verdicts = evidence(index).hypotheses;
@@ -112,12 +129,17 @@ class Grouping {
     }
     Indices explained;
     u64 bits = 0;
+    size_t lookalikes = 0;
     for (const size_t index : open) {
-      if (verdict(index) != 'y' || refuted.contains(evidence(index).feature)) continue;
+      if (verdict(index) != 'y') continue;
+      if (refuted.contains(evidence(index).feature)) {
+        ++lookalikes;
+        continue;
+      }
       explained.push_back(index);
       bits += bits_of_evidence(evidence(index));
     }
-    return bits >= kBitsToName ? explained : Indices{};
+    return bits >= kBitsToName && explained.size() > lookalikes ? explained : Indices{};
   }
 
   // Takes the hypothesis that explains the most, and again, until none explains any.
@@ -134,7 +156,10 @@ class Grouping {
           best = std::move(explained);
           tied = {hypotheses[h]};
         } else if (!best.empty() && explained == best) {
-          tied.push_back(hypotheses[h]);
+          // A fault in a lower layer would have shown in more places.
+          if (hypotheses[h]->layer > tied.front()->layer) tied.clear();
+          if (tied.empty() || hypotheses[h]->layer == tied.front()->layer)
+            tied.push_back(hypotheses[h]);
         }
       }
       if (best.empty()) return;

@@ -9,6 +9,7 @@ namespace {
 constexpr u64 kLongestTail = 64;
 // Beyond this, values are wrong and not just inaccurate.
 constexpr u64 kMostUlps = 64;
+constexpr u64 kMostNarrowUlps = 4;
 // With fewer wrong values than this, a shared lane could be chance.
 constexpr u64 kFewestForLanes = 32;
 
@@ -22,9 +23,10 @@ Pattern combine(const std::vector<const Failure*>& failures) {
     all.first_index = std::min(all.first_index, one.first_index);
     all.tail_length = std::max(all.tail_length, one.tail_length);
     all.lanes |= one.lanes;
-    const bool is_real = is_float(failure->evidence->feature.dtype) &&
-                         failure->evidence->feature.op != Op::bernoulli;
-    all.max_ulp = std::max(all.max_ulp, is_real ? one.max_ulp : UINT64_MAX);
+    const auto [op, dtype] = failure->evidence->feature;
+    const bool close = (op == Op::uniform || op == Op::normal) &&
+                       one.max_ulp <= (width(dtype) == 16 ? kMostNarrowUlps : kMostUlps);
+    all.max_ulp = std::max(all.max_ulp, close ? one.max_ulp : UINT64_MAX);
     all.all_fill &= one.all_fill;
     all.all_zero &= one.all_zero;
     all.all_other_form &= one.all_other_form;
@@ -63,6 +65,14 @@ bool all_batched(const std::vector<const Failure*>& failures) {
                      [](const Failure* failure) { return failure->evidence->batched; });
 }
 
+std::optional<Trait> shared_trait(const std::vector<const Failure*>& failures) {
+  const std::optional<Trait> first = failures.front()->evidence->trait;
+  const bool shared = std::all_of(failures.begin(), failures.end(), [&](const Failure* failure) {
+    return failure->evidence->trait == first;
+  });
+  return shared ? first : std::nullopt;
+}
+
 }  // namespace
 
 std::string scope_text(const std::vector<const Failure*>& failures) {
@@ -82,6 +92,8 @@ std::string scope_text(const std::vector<const Failure*>& failures) {
                         : fmt::format("{} ({})", name(op), fmt::join(names, ", ")));
   }
   if (all_batched(failures)) parts.emplace_back("each time with batched keys");
+  if (const auto trait = shared_trait(failures))
+    parts.push_back("each time under the trait " + name(*trait));
   if (fewest_elements > 1024)
     parts.push_back(fmt::format("in outputs of {} elements or more", fewest_elements));
   return fmt::format("in {}", fmt::join(parts, ", "));
@@ -127,7 +139,9 @@ Cause describe_pattern(const std::vector<const Failure*>& failures) {
 
   if (cause.id.empty()) {
     cause.id = name(Symptom::wrong_values);
-    if (all_batched(failures)) cause.layer = Layer::layout;
+    if (all_batched(failures) || shared_trait(failures) == Trait::views)
+      cause.layer = Layer::layout;
+    if (shared_trait(failures) == Trait::replay) cause.layer = Layer::other;
   }
   cause.text = fmt::format("{}; seen {}", fmt::join(clauses, ", "), scope_text(failures));
   return cause;

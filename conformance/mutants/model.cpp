@@ -34,8 +34,8 @@ const std::vector<Dialect>& lawful_dialects() {
            [](const Call& call) {
              return call.key.shape.size() > 1 ? Fusing::fused : Fusing::unfused;
            }},
-      {.name = "edge-of-strict", .normal_error = 0.999},
-      {.name = "edge-of-fast", .normal = NormalClass::fast, .normal_error = 0.999},
+      {.name = "edge-of-strict", .normal_error = 0.995},
+      {.name = "edge-of-fast", .normal = NormalClass::fast, .normal_error = 0.995},
       {.name = "required-only",
        .advertise =
            [](Description& description) {

@@ -10,35 +10,55 @@ constexpr u64 power(int exponent) { return u64{1} << exponent; }
 // More keys than the 65,535 blocks of a CUDA grid's second dimension.
 constexpr u64 kPastGrid = 66'001;
 
-void add_large(Cases& cases, const Subject& subject, Extent extent, Tier tier, u64 stride = 1) {
-  Case& added = cases.add(subject.feature, extent.name(), [=](Probe& probe) {
-    probe.check(sized(probe, subject.general, extent), stride);
-  });
-  added.tier = tier;
+Case& add_sized(Cases& cases, const std::string& detail, const Call& call, Extent extent,
+                u64 stride) {
+  Case& added = cases.add(call.feature(), detail,
+                          [=](Probe& probe) { probe.check(sized(probe, call, extent), stride); });
   added.heavy = true;
+  return added;
+}
+
+void add_large(Cases& cases, const Subject& subject, Extent extent, Tier tier, u64 stride = 1) {
+  Case& added = add_sized(cases, extent.name(), subject.general, extent, stride);
+  added.tier = tier;
   added.dense = !subject.main;
 }
 
+// A fault that begins past a size spoils long stretches, so a thinned sample shows it. Faults in
+// one value of a million need every value judged, which the quick tier does for f32 and integers.
 void large_draws(Cases& cases, const Subject& subject) {
   const auto [op, dtype] = subject.feature;
-  // Of the integer types, one for each width gets the longest draw. Of the floats, whose
-  // references cost more, only f32 is judged in full there.
+  const bool required = subject.feature == kUniform32 || subject.feature == kNormal32;
+  const u64 stride = !is_float(dtype) || dtype == DType::f32 ? 1 : op == Op::normal ? 16 : 4;
+  // Of the integer types, one for each width gets the longest draw.
   const bool longest = is_float(dtype)  ? op != Op::bernoulli || dtype == DType::f32
                        : op == Op::bits ? !is_signed(dtype)
                                         : dtype >= DType::i32;
-  const u64 stride = !is_float(dtype) || dtype == DType::f32 ? 1 : op == Op::normal ? 16 : 4;
   add_large(cases, subject, {power(longest ? 22 : 18) + 1029}, Tier::quick, stride);
-  add_large(cases, subject, {power(subject.main ? 17 : 14) + 3, 3}, Tier::quick);
-  add_large(cases, subject,
-            {3, subject.feature == kUniform32 || subject.feature == kNormal32 ? kPastGrid : 4099},
-            Tier::quick);
-  if (subject.feature == kUniform32) add_large(cases, subject, {4099, 1031}, Tier::quick);
-  cases
-      .add(subject.feature, "default-parameters",
-           [subject](Probe& probe) {
-             probe.check(sized(probe, subject.plain, {subject.main ? power(18) + 1029 : 65537}));
-           })
-      .heavy = true;
+  add_large(cases, subject, {power(subject.main ? 17 : 14) + 3, 3}, Tier::quick, stride);
+  add_large(cases, subject, {3, required ? kPastGrid : 4099}, Tier::quick);
+  add_sized(cases, "default-parameters", subject.plain,
+            {required       ? power(22) + 1029
+             : subject.main ? power(18) + 1029
+                            : 65537},
+            required ? 8 : 1);
+  if (subject.main) {
+    // With no tail at all.
+    for (const Extent extent : {Extent{power(16)}, Extent{power(20)}, Extent{4096, 4}}) {
+      add_sized(cases, extent.name(), subject.general, extent, extent.length > power(16) ? 16 : 1)
+          .dense = !required;
+    }
+  }
+  if (required) add_large(cases, subject, {4099, 1031}, Tier::quick, 8);
+  if (cases.profile.batching == Batching::equal_rank) {
+    // Repeated keys make many rows without a long request.
+    cases
+        .add(subject.feature, "1x2x1-to-33001x2x2",
+             [call = subject.general](Probe& probe) {
+               probe.check(with_key(call, probe.keys({1, 2, 1}), {kPastGrid / 2 + 1, 2, 2}), 8);
+             })
+        .heavy = true;
+  }
 
   add_large(cases, subject, {power(24) + 1029}, Tier::full);
   add_large(cases, subject, {power(22) + 3, 3}, Tier::full);
@@ -61,16 +81,6 @@ void large_cases(Cases& cases) {
     } else {
       large_draws(cases, subject);
     }
-  }
-  if (cases.profile.batching == Batching::vmap) return;
-  // Repeated keys make many rows without a long request.
-  for (const Feature feature : {kUniform32, kNormal32}) {
-    cases
-        .add(feature, "1x3x1-to-66001x3x5",
-             [feature](Probe& probe) {
-               probe.check(sampler_call(feature, probe.keys({1, 3, 1}), {kPastGrid, 3, 5}));
-             })
-        .heavy = true;
   }
 }
 

@@ -84,11 +84,13 @@ std::vector<Named<Call>> near_twins(const Profile& profile, const Call& base) {
       twin("low").low -= 3;
       twin("high").high += 4.5;
       twin("low-slightly").low += 0x1p-20;
+      twin("high-in-f64-only").high += 0x1p-40;
       twin("op").op = Op::normal;
       break;
     case Op::normal:
       twin("mean").mean += 0.5;
       twin("std").std *= 1.5;
+      twin("std-in-f64-only").std += 0x1p-40;
       twin("op").op = Op::uniform;
       break;
     case Op::randint:

@@ -30,6 +30,8 @@ void print_trial(const MutantTrial& trial, bool verbose) {
                       : trial.diagnosed == Diagnosed::vague ? "cause not found"
                                                             : "WRONG CAUSE";
   print(fmt::format("caught    {:<36} {:<41} {}\n", mutant.name, mutant.rule, cause));
+  if (verbose && trial.misnamed_when_unseen)
+    print("            if this fault were unknown, another would be named\n");
   if (verbose || trial.diagnosed != Diagnosed::right)
     print(fmt::format("            {}\n", printable(trial.diagnosis)));
 }

@@ -24,19 +24,19 @@ conform_plugin load_table(const std::filesystem::path& file) {
         cause.find("cannot open shared object file") != std::string::npos) {
       throw BackendUnavailable(fmt::format("{} needs a library that is not here: {}", path, cause));
     }
-    throw NotAPlugin(fmt::format("{} is not a plug-in that can be loaded: {}", path, cause));
+    throw BadPlugin(fmt::format("{} is not a plug-in that can be loaded: {}", path, cause));
   }
   const auto get =
       reinterpret_cast<decltype(&conform_get_plugin)>(dlsym(library, "conform_get_plugin"));
   if (get == nullptr) {
-    throw NotAPlugin(path +
-                     " does not export the symbol conform_get_plugin; define it as "
-                     "<conform/plugin.h> declares it");
+    throw BadPlugin(path +
+                    " does not export the symbol conform_get_plugin; define it as "
+                    "<conform/plugin.h> declares it");
   }
   const conform_plugin* theirs = get();
-  if (theirs == nullptr) throw NotAPlugin(path + ": conform_get_plugin returned NULL");
+  if (theirs == nullptr) throw BadPlugin(path + ": conform_get_plugin returned NULL");
   if (theirs->abi_major != CONFORM_ABI_MAJOR) {
-    throw NotAPlugin(
+    throw BadPlugin(
         fmt::format("{} was built for ABI version {}.{}, and this conform has major version {}; "
                     "rebuild it with this release's header",
                     path, theirs->abi_major, theirs->abi_minor, CONFORM_ABI_MAJOR));
@@ -44,10 +44,10 @@ conform_plugin load_table(const std::filesystem::path& file) {
   conform_plugin table{};
   std::memcpy(&table, theirs, std::min(theirs->size, sizeof table));
   if (table.open == nullptr || table.run == nullptr)
-    throw NotAPlugin(path + ": its table needs `size`, `open` and `run`");
+    throw BadPlugin(path + ": its table needs `size`, `open` and `run`");
   const auto all_or_none = [&](const char* entries, auto... entry) {
     if ((... || (entry != nullptr)) && (... || (entry == nullptr)))
-      throw NotAPlugin(fmt::format("{}: its table needs all of {}, or none", path, entries));
+      throw BadPlugin(fmt::format("{}: its table needs all of {}, or none", path, entries));
   };
   all_or_none("allocate, free, upload and download", table.allocate, table.free, table.upload,
               table.download);
@@ -116,6 +116,7 @@ PluginLibrary::PluginLibrary(const std::filesystem::path& file, const PluginOpti
   const conform_status status = table_.open(&theirs, &description, &state_, &message);
   if (status == CONFORM_UNSUPPORTED) throw UnsupportedProfile(text_of(message));
   if (status == CONFORM_UNAVAILABLE) throw BackendUnavailable(text_of(message));
+  if (status == CONFORM_INVALID) throw BadPlugin(text_of(message));
   require_ok(status, message);
   description_ = translate(description, table_.capture != nullptr);
 }

@@ -25,7 +25,7 @@ struct PluginOptions {
 
 class PluginLibrary {
  public:
-  // Throws NotAPlugin, UnsupportedProfile or BackendUnavailable.
+  // Throws BadPlugin, UnsupportedProfile or BackendUnavailable.
   PluginLibrary(const std::filesystem::path& file, const PluginOptions& options);
   PluginLibrary(const PluginLibrary&) = delete;
   PluginLibrary& operator=(const PluginLibrary&) = delete;

@@ -34,8 +34,9 @@ ProgramReply read_reply(std::string_view line, const RawReader& raw, const Profi
 u64 reply_size(const Profile& profile, const Request& request);
 u64 reply_size(const Profile& profile, const ProgramRequest& request);
 
-// The plug-in that `conform serve` was given is no plug-in: bad input, not a missing device.
-struct NotAPlugin : InputError {
+// The plug-in that `conform serve` was given is no plug-in, or refuses its --device or --impl: bad
+// input, and not a missing device.
+struct BadPlugin : InputError {
   using InputError::InputError;
 };
 

@@ -88,7 +88,7 @@ Description read_hello_reply(std::string_view line, std::string_view profile) {
   const Field reply = parse_line(line);
   const std::string status = reply["status"].text();
   if (status == "unavailable" && reply.flag_or("bad_input", false))
-    throw NotAPlugin(message_of(reply));
+    throw BadPlugin(message_of(reply));
   if (status == "unavailable") throw BackendUnavailable(message_of(reply));
   if (status == "unsupported") {
     throw BackendUnavailable(

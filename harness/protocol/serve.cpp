@@ -54,7 +54,7 @@ class Server {
     } catch (const BackendUnavailable& error) {
       declined_ = std::current_exception();
       return declined_hello_line("unavailable", error.what());
-    } catch (const NotAPlugin& error) {
+    } catch (const BadPlugin& error) {
       declined_ = std::current_exception();
       return declined_hello_line("unavailable", error.what(), true);
     }

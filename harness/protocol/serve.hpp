@@ -13,7 +13,7 @@ struct UnsupportedProfile : BackendUnavailable {
   using BackendUnavailable::BackendUnavailable;
 };
 
-// May throw UnsupportedProfile, BackendUnavailable or NotAPlugin, which hello then reports.
+// May throw UnsupportedProfile, BackendUnavailable or BadPlugin, which hello then reports.
 using Opener = std::function<std::unique_ptr<Backend>(const std::string& profile)>;
 
 // Answers requests until the input ends. A bad request gets an error reply, and no more. If the

@@ -41,7 +41,7 @@ auto Supervisor::converse(const std::string& request, double seconds, u64 elemen
     worker->require_silence();
     worker_ = std::move(worker);
     return reply;
-  } catch (const NotAPlugin&) {
+  } catch (const BadPlugin&) {
     throw;
   } catch (const InputError& error) {
     worker->lose(BackendLost::Kind::protocol_error, error.what());

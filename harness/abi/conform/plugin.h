@@ -49,7 +49,7 @@ extern "C" {
 typedef int32_t conform_status;
 enum {
   CONFORM_OK = 0,
-  CONFORM_INVALID = 1,      /* the profile refuses this request */
+  CONFORM_INVALID = 1,      /* a refused request; from open, a bad device or impl */
   CONFORM_UNSUPPORTED = 2,  /* an unknown profile, operation, dtype or variant */
   CONFORM_ERROR = 3,        /* the plug-in or its device failed */
   CONFORM_UNAVAILABLE = 4,  /* from open: no driver or no device */
