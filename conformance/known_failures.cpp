@@ -32,15 +32,6 @@ Reasons reasons_of(const RunResult& run, const std::vector<Case>& all,
   return reasons;
 }
 
-std::string escape_glob(const std::string& text) {
-  std::string escaped;
-  for (const char character : text) {
-    if (std::string_view("*?[\\").find(character) != std::string_view::npos) escaped += '\\';
-    escaped += character;
-  }
-  return escaped;
-}
-
 // The end of the run of ids that begin with `prefix`, if `first` starts it and all share a reason.
 std::optional<Reasons::const_iterator> uniform_run(const Reasons& reasons,
                                                    Reasons::const_iterator first,

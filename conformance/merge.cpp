@@ -98,8 +98,19 @@ RunResult merge_runs(std::vector<Named<RunResult>> shards) {
     if (merged.message.empty()) merged.message = run.message;
     if (merged.stale_entries.empty()) merged.stale_entries = run.stale_entries;
   }
-  for (u64 i = 0; i < merged.selected; ++i)
+  std::vector<std::string> ids;
+  for (u64 i = 0; i < merged.selected; ++i) {
     merged.cases.push_back(std::move(shards[i % shards.size()].value.cases[i / shards.size()]));
+    ids.push_back(merged.cases.back().id);
+  }
+  if (digest_of_ids(ids) != merged.selection_digest) {
+    std::vector<std::string> files(shards.size());
+    std::transform(shards.begin(), shards.end(), files.begin(),
+                   [](const auto& shard) { return shard.name; });
+    throw InputError(
+        fmt::format("the cases in {} are not those of their shards; a report was edited",
+                    fmt::join(files, ", ")));
+  }
   assign_causes(merged);
   merged.verdict = verdict_of(merged);
   return merged;

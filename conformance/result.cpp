@@ -1,5 +1,7 @@
 #include "conformance/result.hpp"
 
+#include "vectors/hex.hpp"
+
 namespace conform {
 
 std::string name(NormalClass normal) { return normal == NormalClass::strict ? "strict" : "fast"; }
@@ -66,6 +68,12 @@ Verdict verdict_of(const RunResult& run) {
   const bool narrowed =
       run.selection.narrows() || run.selection.shard || run.unanswered() || run.is_sweep();
   return narrowed || run.count(Outcome::known_failure) > 0 ? Verdict::partial : Verdict::conformant;
+}
+
+std::string digest_of_ids(const std::vector<std::string>& ids) {
+  std::string lines;
+  for (const std::string& id : ids) lines.append(id).append("\n");
+  return sha256(lines).substr(0, 16);
 }
 
 std::string family_of(const std::string& id) { return id.substr(0, id.find('/')); }

@@ -192,6 +192,7 @@ struct RunResult {
 };
 
 Verdict verdict_of(const RunResult& run);
+std::string digest_of_ids(const std::vector<std::string>& ids);
 
 // "batching" of "batching/trailing-ones".
 std::string family_of(const std::string& id);

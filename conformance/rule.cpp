@@ -92,6 +92,11 @@ std::vector<Case> user_cases(const Library& users) {
   }
   for (const auto& program : users.programs)
     all.push_back(program_case(*find_rule(kUserProgramsRule), program));
+  std::set<std::string> ids;
+  for (const Case& one : all) {
+    if (!ids.insert(one.id).second)
+      throw InputError(fmt::format("two of your files give the case id {}; rename one", one.id));
+  }
   return all;
 }
 
@@ -112,8 +117,17 @@ std::vector<Case> all_cases(const Profile& profile, const Library& golden, const
   return all;
 }
 
+std::string escape_glob(const std::string& text) {
+  std::string escaped;
+  for (const char character : text) {
+    if (std::string_view("*?[\\").find(character) != std::string_view::npos) escaped += '\\';
+    escaped += character;
+  }
+  return escaped;
+}
+
 bool glob_matches(const std::string& glob, const std::string& id) {
-  return glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
+  return fnmatch(glob.c_str(), id.c_str(), 0) == 0;
 }
 
 std::vector<const Case*> select_cases(const std::vector<Case>& all, const Selection& selection) {

@@ -85,6 +85,8 @@ std::vector<Case> user_cases(const Library& users);
 
 // `*` matches any text, slashes included, and `?` one character.
 bool glob_matches(const std::string& glob, const std::string& id);
+// The glob that matches this text alone.
+std::string escape_glob(const std::string& text);
 
 // The cases of a tier that pass the filters. Throws InputError for a filter that
 // matches nothing.

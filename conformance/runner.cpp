@@ -50,9 +50,10 @@ class Run {
     run_.profile = profile.name;
     run_.selection = options.selection;
     run_.selected = selected.size();
-    std::string ids;
-    for (const Case* one : selected) ids += one->id + "\n";
-    run_.selection_digest = sha256(ids).substr(0, 16);
+    std::vector<std::string> ids(selected.size());
+    std::transform(selected.begin(), selected.end(), ids.begin(),
+                   [](const Case* one) { return one->id; });
+    run_.selection_digest = digest_of_ids(ids);
     for (const Case* one : selected) {
       if (run_.rules.empty() || run_.rules.back().id != one->rule->id)
         run_.rules.push_back({one->rule->id, one->rule->sentence});
@@ -206,7 +207,7 @@ class Run {
         return result.failure->message;
       }
     }
-    if (options_.fail_fast) return "stopped at the first failure, as --fail-fast asks";
+    if (options_.fail_fast) return "a case failed, and --fail-fast was given";
     if (losses_in_a_row_ >= kLossesInARow)
       return fmt::format("the backend was lost in {} cases in a row", kLossesInARow);
     if (seconds_of_timeouts_ >= kSecondsOfTimeouts)
@@ -214,18 +215,27 @@ class Run {
     return "";
   }
 
-  // Whether the last of these cases fails when a new process runs only them.
-  bool fails_afresh(const std::vector<const Case*>& cases) {
+  // What the last of these cases comes to when a new process runs only them.
+  CaseResult run_afresh(const std::vector<const Case*>& cases) {
     session_.backend.restart();
-    Outcome outcome = Outcome::not_run;
+    CaseResult result;
     for (const Case* one : cases) {
-      CaseResult result{one->id};
+      result = {one->id};
       std::optional<Request> culprit;
       attempt(*one, result, culprit);
-      outcome = result.outcome;
     }
+    return result;
+  }
+
+  // Whether a new process that runs these cases fails at the request that the last one failed at.
+  bool reproduces(std::initializer_list<size_t> indices) {
+    std::vector<const Case*> cases;
+    for (const size_t index : indices) cases.push_back(cases_[index]);
+    const CaseResult again = run_afresh(cases);
     // A transcript may not have these calls, and then shows nothing to the contrary.
-    return outcome != Outcome::pass;
+    if (again.outcome == Outcome::skipped) return true;
+    return again.failure &&
+           again.failure->request == run_.cases[*std::rbegin(indices)].failure->request;
   }
 
   // A reply that is right in a new process was spoilt by the calls before it.
@@ -234,7 +244,15 @@ class Run {
     if (!culprit || cases_[index]->rule->id == kUserVectorsRule) return false;
     const Case alone{
         cases_[index]->id, cases_[index]->rule, {}, [&](Probe& probe) { probe.check(*culprit); }};
-    return !fails_afresh({&alone});
+    return run_afresh({&alone}).outcome == Outcome::pass;
+  }
+
+  [[nodiscard]] bool could_depend_on_history(size_t index) const {
+    const Symptom symptom = run_.cases[index].failure->symptom;
+    // A hang would cost its time-out again.
+    return traces_.contains(index) && symptom != Symptom::timeout &&
+           symptom != Symptom::unexpected_pass && symptom != Symptom::missing_operation &&
+           symptom != Symptom::wrong_profile;
   }
 
   void look_for_hidden_state() {
@@ -242,13 +260,8 @@ class Run {
     const std::vector<Cause> causes = run_.causes;
     for (const Cause& cause : std::span(causes).first(std::min(causes.size(), kCausesRetried))) {
       const size_t smallest = cause.cases.front();
-      const Symptom symptom = run_.cases[smallest].failure->symptom;
-      if (!traces_.contains(smallest) || symptom == Symptom::timeout ||
-          symptom == Symptom::unexpected_pass || symptom == Symptom::missing_operation ||
-          symptom == Symptom::wrong_profile) {
-        continue;
-      }
-      const bool fails_alone = fails_afresh({cases_[smallest]});
+      if (!could_depend_on_history(smallest)) continue;
+      const bool fails_alone = reproduces({smallest});
       if (fails_alone && !reply_is_right_afresh(smallest)) continue;
 
       for (const size_t index : cause.cases) {
@@ -259,7 +272,7 @@ class Run {
       std::string& replay = run_.cases[smallest].failure->replay;
       if (fails_alone) {
         replay = command({smallest});
-      } else if (smallest > 0 && fails_afresh({cases_[smallest - 1], cases_[smallest]})) {
+      } else if (smallest > 0 && reproduces({smallest - 1, smallest})) {
         replay = command({smallest - 1, smallest});
       }
     }
@@ -272,16 +285,19 @@ class Run {
       const bool waits_for_full = one.dense && run_.backend.has(Trait::compiles_shapes);
       selection.tier =
           std::max({selection.tier, one.tier, waits_for_full ? Tier::full : Tier::quick});
-      selection.filters.push_back(one.id);
+      selection.filters.push_back(escape_glob(one.id));
     }
-    return options_.command_for ? options_.command_for(selection) : "";
+    const bool needs_list =
+        run_.cases[*std::rbegin(indices)].failure->symptom == Symptom::unexpected_pass;
+    return options_.command_for ? options_.command_for(selection, needs_list) : "";
   }
 
   [[nodiscard]] std::string command_with_history(size_t index) const {
     Selection selection = options_.selection;
     selection.from = cases_[traces_.at(index).first_on_worker]->id;
     selection.to = cases_[index]->id;
-    return options_.command_for ? options_.command_for(selection) : "";
+    // On the way there, waived cases must not stop the run.
+    return options_.command_for ? options_.command_for(selection, true) : "";
   }
 
   const RunOptions& options_;

@@ -9,8 +9,8 @@ struct RunOptions {
   Selection selection;
   bool fail_fast = false;
   std::vector<KnownFailure> known_failures;
-  // The command line that runs a selection on this backend.
-  std::function<std::string(const Selection&)> command_for;
+  // The command line that runs a selection on this backend, with or without the known failures.
+  std::function<std::string(const Selection&, bool with_known_failures)> command_for;
   // Called before each case, with how many are done. May throw Interrupted.
   std::function<void(size_t done, size_t total, const std::string& id)> progress;
 };

@@ -25,7 +25,3 @@ conform_share(adapters adapters)
 if(CONFORM_TESTS)
   add_subdirectory(tests)
 endif()
-
-if(CONFORM_TESTS)
-  add_subdirectory(tests)
-endif()

@@ -108,9 +108,17 @@ class TypeChecker {
     if (!profile_.features.contains(call.feature())) {
       reject("step", step.name, profile_.name + " has no " + name(call.feature()));
     }
-    if (const auto reason = refusal(profile_, call)) reject("step", step.name, *reason);
+    if (const auto reason = refusal(profile_, call)) {
+      const std::string shapes = " (the key has shape " + shape_text(call.key.shape) +
+                                 ", and the output " + shape_text(call.shape) + ")";
+      reject("step", step.name, *reason + (is_sampler(call.op) ? shapes : ""));
+    }
     if (!profile_.in_scope(call)) {
-      reject("step", step.name, "its parameters are outside the contract of " + profile_.name);
+      const char* which = call.op == Op::normal      ? "mean and std"
+                          : call.op == Op::bernoulli ? "p and dtype"
+                                                     : "bounds or size";
+      reject("step", step.name,
+             std::string("its ") + which + " are outside the contract of " + profile_.name);
     }
     return {output_dtype(profile_, call), output_shape(profile_, call), step.gives_key()};
   }

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
+
+#include "vectors/hex_lists.hpp"
 
 namespace conform {
 namespace {
@@ -27,12 +30,44 @@ bool too_deep(std::string_view text) {
   return false;
 }
 
+// Stops at a member that its object already has, of which the parser would keep only the last.
+struct RepeatFinder : nlohmann::json::json_sax_t {
+  std::vector<std::set<std::string>> open;
+  std::string last;
+
+  bool start_object(size_t /*size*/) override {
+    open.emplace_back();
+    return true;
+  }
+  bool end_object() override {
+    open.pop_back();
+    return true;
+  }
+  bool key(std::string& name) override { return open.back().insert(last = name).second; }
+
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const std::string& /*text*/) override { return true; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool start_array(size_t /*size*/) override { return true; }
+  bool end_array() override { return true; }
+  bool parse_error(size_t /*at*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& /*error*/) override {
+    return false;
+  }
+};
+
 }  // namespace
 
 struct Field::Document {
   nlohmann::json root;
   std::string origin;
   Spelling spelling;
+  bool is_message = false;
+  std::vector<Array> lifted;
 };
 
 std::string excerpt(std::string_view text, size_t limit) {
@@ -43,7 +78,8 @@ Field::Field(std::shared_ptr<const Document> document, const nlohmann::json& val
              std::string path)
     : document_(std::move(document)), value_(&value), path_(std::move(path)) {}
 
-Field Field::parse(std::string_view text, std::string origin, Spelling spelling) {
+std::shared_ptr<Field::Document> Field::read(std::string_view text, std::string origin,
+                                             Spelling spelling) {
   if (too_deep(text)) {
     throw InputError(fmt::format("{} nests deeper than the limit of {}", origin, kMaxJsonDepth));
   }
@@ -59,13 +95,39 @@ Field Field::parse(std::string_view text, std::string origin, Spelling spelling)
     throw InputError(
         fmt::format("{} is not JSON: {}", origin, excerpt(what.substr(what.find("] ") + 2), 200)));
   }
-  auto document =
-      std::make_shared<Document>(Document{std::move(root), std::move(origin), spelling});
+  return std::make_shared<Document>(Document{std::move(root), std::move(origin), spelling});
+}
+
+Field Field::parse(std::string_view text, std::string origin, Spelling spelling) {
+  const auto document = read(text, std::move(origin), spelling);
   return {document, document->root, ""};
 }
 
+Field Field::parse_message(std::string_view text, std::string origin, Spelling spelling) {
+  LiftedText lifted = lift_hex_lists(text);
+  const auto document = read(lifted.rest, std::move(origin), spelling);
+  document->is_message = true;
+  document->lifted = std::move(lifted.lists);
+  return {document, document->root, ""};
+}
+
+const Array* Field::lifted_list() const {
+  if (value_->size() != 1 || !value_->front().is_object()) return nullptr;
+  const auto number = value_->front().find("lifted");
+  const bool known = number != value_->front().end() && number->is_number_unsigned() &&
+                     number->get<u64>() < document_->lifted.size();
+  return known ? &document_->lifted[number->get<u64>()] : nullptr;
+}
+
 Field Field::load(const std::filesystem::path& path, size_t max_bytes) {
-  return parse(read_text(path, max_bytes), path.string(), Spelling::relaxed);
+  const std::string text = read_text(path, max_bytes);
+  if (text.find_first_not_of(" \t\r\n") == std::string::npos)
+    throw InputError(path.string() + " is empty");
+  Field file = parse(text, path.string(), Spelling::relaxed);
+  RepeatFinder finder;
+  if (!nlohmann::json::sax_parse(text, &finder))
+    file.refuse(fmt::format("one object has the member \"{}\" twice", excerpt(finder.last)));
+  return file;
 }
 
 std::vector<Field> Field::load_lines(const std::filesystem::path& path) {
@@ -214,6 +276,15 @@ u64 Field::bits(DType dtype) const {
 
 Array Field::array(DType dtype) const {
   if (!is_list()) wanted("a list of hex strings");
+  if (const Array* lifted = lifted_list()) {
+    if (width(lifted->dtype) != width(dtype)) {
+      refuse(fmt::format("expected {} hex digits ({}) in each element, found {}", width(dtype) / 4,
+                         name(dtype), width(lifted->dtype) / 4));
+    }
+    Array flat = *lifted;
+    flat.dtype = dtype;
+    return flat;
+  }
   Array flat(dtype, {value_->size()});
   u64 index = 0;
   for (const auto& item : *value_) {
@@ -255,7 +326,8 @@ void Field::require_version(int newest) const {
   }
 }
 
-void Field::allow_only(std::initializer_list<std::string_view> keys) const {
+void Field::allow_only(const std::vector<std::string>& keys) const {
+  if (document_->is_message) return;
   for (const auto& [key, member] : members()) {
     if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
       refuse(fmt::format("unknown member \"{}\"; the members here are {}", excerpt(key),

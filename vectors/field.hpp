@@ -18,6 +18,8 @@ class Field {
  public:
   // `origin` names the text in errors: a file, or "the reply".
   static Field parse(std::string_view text, std::string origin, Spelling spelling);
+  // The same for a line of the protocol, and much quicker where it holds long arrays.
+  static Field parse_message(std::string_view text, std::string origin, Spelling spelling);
   static Field load(const std::filesystem::path& path, size_t max_bytes = kMaxFileBytes);
   // A file of one JSON value a line. Blank lines are passed over.
   static std::vector<Field> load_lines(const std::filesystem::path& path);
@@ -52,7 +54,8 @@ class Field {
   // Refuses a `schema_version` that this release does not know.
   void require_version(int newest) const;
   // For files that people write, where a misspelt member would otherwise pass in silence.
-  void allow_only(std::initializer_list<std::string_view> keys) const;
+  // A message may have any members.
+  void allow_only(const std::vector<std::string>& keys) const;
 
   // The same value, under another name in errors.
   [[nodiscard]] Field called(const std::string& label) const;
@@ -63,6 +66,9 @@ class Field {
  private:
   struct Document;
   Field(std::shared_ptr<const Document> document, const nlohmann::json& value, std::string path);
+  static std::shared_ptr<Document> read(std::string_view text, std::string origin,
+                                        Spelling spelling);
+  [[nodiscard]] const Array* lifted_list() const;
   [[noreturn]] void wanted(const std::string& what) const;
 
   std::shared_ptr<const Document> document_;

@@ -45,6 +45,10 @@ bool put(const fs::path& path, std::string_view content, std::ios::openmode mode
 
 }  // namespace
 
+bool is_json_file(const fs::path& path) {
+  return strcasecmp(path.extension().c_str(), ".json") == 0;
+}
+
 std::string read_file(const fs::path& path, size_t max_bytes) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) cannot("read", path, "it is a folder");

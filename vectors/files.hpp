@@ -11,6 +11,9 @@ namespace conform {
 
 inline constexpr size_t kMaxFileBytes = size_t{64} << 20;
 
+// By its extension, in either case.
+bool is_json_file(const std::filesystem::path& path);
+
 std::string read_file(const std::filesystem::path& path, size_t max_bytes = kMaxFileBytes);
 
 // The same for text that a person may have saved: UTF-8, with or without a byte-order mark.

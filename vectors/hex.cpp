@@ -6,15 +6,13 @@
 
 namespace conform {
 
-void append_hex(std::string& text, DType dtype, u64 bits) {
-  std::array<char, 16> digits{};
-  for (size_t i = digits.size(); i-- > 0; bits >>= 4) digits[i] = "0123456789abcdef"[bits & 15];
-  text.append(digits.end() - width(dtype) / 4, width(dtype) / 4);
+void write_hex(char* digits, DType dtype, u64 bits) {
+  for (int i = width(dtype) / 4; i-- > 0; bits >>= 4) digits[i] = "0123456789abcdef"[bits & 15];
 }
 
 std::string hex(DType dtype, u64 bits) {
-  std::string text;
-  append_hex(text, dtype, bits);
+  std::string text(width(dtype) / 4, '0');
+  write_hex(text.data(), dtype, bits);
   return text;
 }
 

@@ -14,7 +14,8 @@ namespace conform {
 enum class Spelling { protocol, relaxed };
 
 std::string hex(DType dtype, u64 bits);
-void append_hex(std::string& text, DType dtype, u64 bits);
+// The same, into width / 4 characters that are already there.
+void write_hex(char* digits, DType dtype, u64 bits);
 std::vector<std::string> hex_list(const Array& array);
 std::optional<u64> parse_hex(std::string_view text, DType dtype, Spelling spelling);
 

@@ -72,8 +72,7 @@ Library load_user_cases(const std::filesystem::path& folder, const Profile& prof
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       const std::filesystem::path& path = entry.path();
       // macOS leaves a "._" file beside each one that it copies.
-      if (path.extension() == ".json" && !path.filename().string().starts_with('.') &&
-          !entry.is_directory())
+      if (is_json_file(path) && !path.filename().string().starts_with('.') && !entry.is_directory())
         paths.insert(path);
     }
   } catch (const std::filesystem::filesystem_error& error) {

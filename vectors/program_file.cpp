@@ -26,13 +26,15 @@ Program::Step read_step(const Field& item) {
   const Field field = item.called(fmt::format("step \"{}\"", excerpt(step.name)));
   step.reuses_key = field.flag_or("reuses_key", false);
   if (field["op"].text() == "pick") {
+    field.allow_only({"name", "op", "key", "index"});
     step.pick = field["index"].natural();
   } else if (field["op"].text() == "fold_in" && field.find("value_from")) {
     if (field.find("value")) field.refuse("it has both \"value\" and \"value_from\"");
+    field.allow_only({"name", "op", "key", "value_from", "reuses_key"});
     step.call.op = Op::fold_in;
     step.value_from = field["value_from"].text();
   } else {
-    step.call = read_step_call(field);
+    step.call = read_step_call(field, {"key", "reuses_key"});
   }
   if (step.pick || step.call.op != Op::key) step.key = field["key"].text();
   return step;
@@ -41,6 +43,7 @@ Program::Step read_step(const Field& item) {
 Program::Input read_input(const Field& item) {
   Program::Input input{item["name"].text()};
   const Field field = item.called(fmt::format("input \"{}\"", excerpt(input.name)));
+  field.allow_only({"name", "type", "shape"});
   const std::string type = field["type"].text();
   if (type != "key" && type != "value") field["type"].refuse("expected \"key\" or \"value\"");
   if (type == "key") input.key_shape = field.find("shape") ? field["shape"].shape() : Shape{2};
@@ -64,11 +67,13 @@ std::vector<Golden> read_expected(const Field& list, const Profile& profile, con
 
 }  // namespace
 
-Call read_step_call(const Field& step) {
-  step.allow_only({"name",  "op",       "key",       "reuses_key", "generator", "seed",  "num",
-                   "value", "shape",    "dtype",     "low",        "high",      "mean",  "std",
-                   "p",     "low_bits", "high_bits", "mean_bits",  "std_bits",  "p_bits"});
+Call read_step_call(const Field& step, std::vector<std::string> members) {
   Call call{.op = read_op(step["op"])};
+  // The members that this operation would write are those that it may have.
+  Json written{{"name", nullptr}, {"op", nullptr}};
+  write_parameters(written, call);
+  for (const auto& member : written.items()) members.push_back(member.key());
+  step.allow_only(members);
   read_parameters(step, call);
   return call;
 }
@@ -124,6 +129,8 @@ ProgramFile read_program_file(const Field& file, const Profile& profile) {
     file.refuse("this is a stateful program; `conform program thread` makes it explicit");
   }
   ProgramFile read{.program = read_program(file)};
+  file.allow_only({"schema_version", "description", "profile", "inputs", "steps", "outputs",
+                   "arguments", "expected", "after", "stateful", "threaded"});
   if (const auto named = file.find("profile")) read.profile = named->text();
   if (read.profile && *read.profile != profile.name) {
     file["profile"].refuse(
@@ -131,6 +138,10 @@ ProgramFile read_program_file(const Field& file, const Profile& profile) {
   }
   try {
     const auto types = check_program(profile, read.program);
+    if (const auto after = file.find("after")) {
+      read.after = read_program(*after);
+      check_program(profile, *read.after);
+    }
     if (const auto arguments = file.find("arguments")) {
       read.arguments = read_arguments(*arguments, profile.key_dtype);
       check_arguments(profile, read.program, *read.arguments);
@@ -150,6 +161,7 @@ Json program_file_json(const ProgramFile& file, const Profile& profile) {
   Json json = program_json(file.program);
   if (file.profile) json["profile"] = *file.profile;
   if (file.arguments) json["arguments"] = arguments_json(*file.arguments);
+  if (file.after) json["after"] = program_json(*file.after);
   for (const Golden& golden : file.expected) {
     json["expected"].push_back({{"output", golden.id}, {"expect", expect_json(profile, golden)}});
   }

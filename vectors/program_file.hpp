@@ -12,8 +12,9 @@ inline constexpr int kProgramVersion = 1;
 Json program_json(const Program& program);
 std::string program_text(const Program& program);
 Program read_program(const Field& field);
-// One step's operation and parameters; those left out take their defaults.
-Call read_step_call(const Field& step);
+// One step's operation and parameters; those left out take their defaults. `members` are the
+// others that the step may have.
+Call read_step_call(const Field& step, std::vector<std::string> members);
 
 Json arguments_json(const Arguments& arguments);
 Arguments read_arguments(const Field& field, DType key_dtype);
@@ -25,6 +26,7 @@ struct ProgramFile {
   std::optional<std::string> profile;
   std::optional<Arguments> arguments;
   std::vector<Golden> expected;  // each `id` is an output's name
+  std::optional<Program> after;  // compiled and run first, to fill a cache
 };
 
 // Throws InputError, naming the step, unless the program is valid in `profile`.

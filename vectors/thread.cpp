@@ -71,24 +71,28 @@ class Reader {
     item.refuse(fmt::format("calls and loops nest deeper than the limit of {}", kMaxNesting));
   }
 
+  // Members are assigned one by one: GCC 12 destroys a nested aggregate twice if a later
+  // initialiser in the same braces throws.
   Statement statement(const Field& item, size_t depth) {
     const std::string op = item["op"].text();
+    Statement made;
     if (op == "loop") {
       item.allow_only({"op", "count", "body"});
-      return {.kind = Statement::Kind::loop,
-              .count = item["count"].natural(),
-              .body = body(item["body"], depth + 1)};
-    }
-    if (op == "call") {
+      made.kind = Statement::Kind::loop;
+      made.count = item["count"].natural();
+      made.body = body(item["body"], depth + 1);
+    } else if (op == "call") {
       item.allow_only({"op", "function", "generator"});
-      return {.kind = Statement::Kind::call,
-              .name = item["function"].text(),
-              .body = function(item["function"], depth + 1)};
-    }
-    if (!is_sampler(read_op(item["op"])) || item.find("key")) {
+      made.kind = Statement::Kind::call;
+      made.name = item["function"].text();
+      made.body = function(item["function"], depth + 1);
+    } else if (is_sampler(read_op(item["op"])) && !item.find("key")) {
+      made.name = item["name"].text();
+      made.draw = read_step_call(item, {"generator"});
+    } else {
       item.refuse("a stateful program has loops, calls, and draws without a key");
     }
-    return {.name = item["name"].text(), .draw = read_step_call(item)};
+    return made;
   }
 
   std::shared_ptr<const Body> function(const Field& reference, size_t depth) {
@@ -173,6 +177,7 @@ std::vector<Golden> expected_outputs(const Profile& profile, const Program& prog
 
 std::string thread_program(const Field& stateful, const Profile& profile) {
   stateful.require_version(kProgramVersion);
+  stateful.allow_only({"schema_version", "description", "profile", "seed", "main", "functions"});
   Reader reader(stateful);
   const auto main = reader.body(stateful["main"], 0);
   Json threaded = Json::array({function_json("main", *main)});

@@ -45,11 +45,14 @@ LineWriter& LineWriter::add(std::string_view member, const Json& value) {
 LineWriter& LineWriter::add_hex(std::string_view member, const Array& array) {
   begin(member);
   text_ += '[';
-  for (u64 i = 0; i < array.size(); ++i) {
-    text_ += i == 0 ? "\"" : ",\"";
-    append_hex(text_, array.dtype, array[i]);
-    text_ += '"';
+  const size_t step = width(array.dtype) / 4 + 3;
+  const size_t start = text_.size();
+  text_.resize(start + array.size() * step, '"');
+  for (u64 i = 0, count = array.size(); i < count; ++i) {
+    write_hex(&text_[start + i * step + 1], array.dtype, array[i]);
+    text_[start + (i + 1) * step - 1] = ',';
   }
+  if (array.size() > 0) text_.pop_back();
   text_ += ']';
   return *this;
 }

@@ -95,7 +95,7 @@ std::string scope_text(const std::vector<const Failure*>& failures) {
   if (const auto trait = shared_trait(failures))
     parts.push_back("each time under the trait " + name(*trait));
   if (fewest_elements > 1024)
-    parts.push_back(fmt::format("in outputs of {} elements or more", fewest_elements));
+    parts.push_back(fmt::format("the smallest output having {} elements", fewest_elements));
   return fmt::format("in {}", fmt::join(parts, ", "));
 }
 

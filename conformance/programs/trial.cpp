@@ -78,9 +78,11 @@ Arguments random_arguments(Probe& probe, const Program& program) {
   return arguments;
 }
 
-Values try_program(Probe& probe, const Program& program, const Arguments& arguments) {
+Values try_program(Probe& probe, const Program& program, const Arguments& arguments,
+                   const std::optional<Program>& after) {
   Values values = step_by_step(probe, program, arguments);
   if (!probe.backend.has(Trait::programs)) return values;
+  if (after) probe.get(ProgramRequest{*after, random_arguments(probe, *after)});
   std::optional<Failure> failure = failure_after_other_inputs(probe, {program, arguments}, values);
   if (!failure) return values;
 
@@ -91,8 +93,8 @@ Values try_program(Probe& probe, const Program& program, const Arguments& argume
         if (again) failure = again;
         return again.has_value();
       });
-  failure->program =
-      program_file({smallest.program, probe.profile.name, smallest.arguments}, probe.profile);
+  failure->program = program_file(
+      {smallest.program, probe.profile.name, smallest.arguments, {}, after}, probe.profile);
   throw CaseFailed{std::move(*failure)};
 }
 
@@ -101,9 +103,9 @@ void try_program(Probe& probe, const Program& program) {
 }
 
 void try_program(Probe& probe, const ProgramFile& file) {
-  const Values values =
-      try_program(probe, file.program,
-                  file.arguments ? *file.arguments : random_arguments(probe, file.program));
+  const Values values = try_program(
+      probe, file.program, file.arguments ? *file.arguments : random_arguments(probe, file.program),
+      file.after);
   for (const Golden& golden : file.expected) {
     if (const auto difference =
             golden_difference(golden, values.at(golden.id), probe.backend.normal)) {

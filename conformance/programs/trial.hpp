@@ -12,7 +12,8 @@ Arguments random_arguments(Probe& probe, const Program& program);
 // `programs` then runs them as one unit, first on other arguments, so that a baked input shows.
 // If the two ways disagree, the failure carries the program, shrunk. Returns the steps' values.
 std::map<std::string, Array> try_program(Probe& probe, const Program& program,
-                                         const Arguments& arguments);
+                                         const Arguments& arguments,
+                                         const std::optional<Program>& after = {});
 void try_program(Probe& probe, const Program& program);
 // The same, and the file's expected values must come out.
 void try_program(Probe& probe, const ProgramFile& file);

@@ -82,8 +82,10 @@ void not_merged_cases(Cases& cases) {
 void cache_cases(Cases& cases) {
   for (const auto& [label, pair] : confusable_pairs(cases.profile)) {
     cases.add(label, {pair.first.feature(), pair.second.feature()}, [pair = pair](Probe& probe) {
-      for (const Call& call : {pair.first, pair.second})
-        try_program(probe, calls_on_one_key(probe.profile, {call}));
+      const Program one = calls_on_one_key(probe.profile, {pair.first});
+      const Program other = calls_on_one_key(probe.profile, {pair.second});
+      try_program(probe, other, random_arguments(probe, other), one);
+      try_program(probe, one, random_arguments(probe, one), other);
     });
   }
 }

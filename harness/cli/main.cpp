@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
 #if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
   // Outputs of many megabytes come and go all the time. Keeping their memory saves a page fault
   // for every 4 KiB of each.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
   return static_cast<int>(run(argc, argv));

@@ -38,8 +38,8 @@ Exit run_program(const ProgramFlags& flags, const Invocation& invocation) {
   const auto cases = user_cases({.programs = {{label, read_program_file(file, profile)}}});
   RunOptions options{flags.selection.resolve()};
   // Makes the verdict partial: one program is not the gate.
-  options.selection.filters = {cases.front().id};
-  options.command_for = [&](const Selection& selection) {
+  options.selection.filters = {escape_glob(cases.front().id)};
+  options.command_for = [&](const Selection& selection, bool /*with_known_failures*/) {
     return target.command_line(
         {invocation.program, "program", "run", flags.file},
         selection_words({.seed = selection.seed, .variant = selection.variant}));

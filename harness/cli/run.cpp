@@ -35,11 +35,10 @@ Exit run_command(const RunFlags& flags, const Invocation& invocation) {
   const std::string& list =
       flags.known_failures.empty() ? target.manifest().known_failures : flags.known_failures;
   if (!list.empty()) options.known_failures = read_known_failures(Field::load(list));
-  options.command_for = [&](const Selection& selection) {
+  options.command_for = [&](const Selection& selection, bool with_known_failures) {
     auto words = selection_words(selection);
     for (const std::string& folder : flags.case_folders) words.push_back("--cases=" + folder);
-    // On the way to a failure that depends on history, waived cases must not stop the run.
-    if (!flags.known_failures.empty() && !selection.from.empty())
+    if (!flags.known_failures.empty() && with_known_failures)
       words.push_back("--known-failures=" + flags.known_failures);
     return target.command_line({invocation.program, "run"}, words);
   };

@@ -54,7 +54,7 @@ Exit sweep_command(const SweepFlags& flags, const Invocation& invocation) {
   flags.reports.require_writable();
 
   RunOptions options{flags.selection.resolve(), flags.fail_fast};
-  options.command_for = [&](const Selection& selection) {
+  options.command_for = [&](const Selection& selection, bool /*with_known_failures*/) {
     auto words = selection_words(selection);
     words.insert(words.begin(), {"--op=" + flags.op, "--count=" + flags.count});
     if (!flags.dtype.empty()) words.insert(words.begin() + 1, "--dtype=" + flags.dtype);

@@ -110,7 +110,8 @@ Target::Target(const BackendFlags& flags, const std::vector<std::string>& comman
     throw InputError(flags.backend + " has no devices and no --impl");
   }
   if (profile_.empty()) profile_ = manifest_.profile.empty() ? kDefaultProfile : manifest_.profile;
-  require_known("profile", profile_, profile_names());
+  require_known(manifest_.file.empty() ? "profile" : "profile in " + manifest_.file.string(),
+                profile_, profile_names());
 }
 
 void Target::resolve(const std::string& name) {
@@ -130,7 +131,7 @@ void Target::resolve(const std::string& name) {
           fmt::format("{} was recorded with --profile={}", after_colon, header.profile));
     profile_ = header.profile;
     own_selection_ = header.selection;
-  } else if (name.ends_with(".json")) {
+  } else if (is_json_file(name)) {
     manifest_ = load_manifest(name);
   } else if (name.find('/') != std::string::npos || name.ends_with(".so")) {
     std::error_code ignored;

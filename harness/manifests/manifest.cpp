@@ -138,9 +138,8 @@ class ManifestLoader {
     const std::string wanted = field.text();
     if (chain_.size() >= kLongestChain)
       field.refuse(fmt::format("more than {} manifests extend each other", kLongestChain));
-    auto candidates = wanted.ends_with(".json")
-                          ? std::vector<FoundManifest>{{wanted, here / wanted}}
-                          : manifests_in(here, false);
+    auto candidates = is_json_file(wanted) ? std::vector<FoundManifest>{{wanted, here / wanted}}
+                                           : manifests_in(here, false);
     for (FoundManifest& found : find_manifests()) candidates.push_back(std::move(found));
 
     std::vector<std::string> names;

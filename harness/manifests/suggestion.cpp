@@ -38,9 +38,13 @@ std::string unknown_name(const std::string& kind, const std::string& name,
   if (nearest != known.end() && distance(*nearest) <= std::max<size_t>(2, shown.size() / 3)) {
     return fmt::format("{}; did you mean \"{}\"?", text, *nearest);
   }
-  return known.empty() || known.size() > kMostListed
+  std::vector<std::string> choices;
+  for (const std::string& choice : known) {
+    if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
+  }
+  return choices.empty() || choices.size() > kMostListed
              ? text
-             : fmt::format("{}; choose from {}", text, fmt::join(known, ", "));
+             : fmt::format("{}; choose from {}", text, fmt::join(choices, ", "));
 }
 
 void require_known(const std::string& kind, const std::string& name,

@@ -21,7 +21,7 @@ Field parse_line(std::string_view line) {
         fmt::format("stray text on stdout, where a reply was due: \"{}\"; write logs to stderr",
                     excerpt(line)));
   }
-  return Field::parse(line, "the reply", Spelling::protocol);
+  return Field::parse_message(line, "the reply", Spelling::protocol);
 }
 
 std::string message_of(const Field& reply) {

@@ -12,7 +12,7 @@ class Server {
   void answer(std::string_view line) {
     u64 id = 0;
     try {
-      const Field request = Field::parse(line, "the request", Spelling::relaxed);
+      const Field request = Field::parse_message(line, "the request", Spelling::relaxed);
       if (const auto given = request.find("id")) id = given->natural();
       const std::string op = request["op"].text();
       if (op == "hello") return send({greet(request)});

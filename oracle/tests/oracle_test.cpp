@@ -63,12 +63,14 @@ TEST_CASE("each searched key holds the extreme that it is named for") {
         distance = std::min(distance, least ? turned : 1 - turned);
       }
       INFO(profile.name << " " << rare.name);
-      CHECK(distance <= (rare.name.find("f32") != std::string::npos ? 0x1p-23 : 0x1p-28));
+      // The best of a search of 2^29 values is beyond 2^-26 once in 3,000 times.
+      CHECK(distance <= (rare.name.find("f32") != std::string::npos ? 0x1p-23 : 0x1p-26));
     }
   }
 }
 
-TEST_CASE("NRM-4: the C library's intervals hold MPFR's, and are at most one step wider") {
+TEST_CASE(
+    "NRM-4: the C library's intervals hold MPFR's, and lie within those of a bound 2^-8 wider") {
   std::mt19937_64 random(3);
   for (const char* name : {"torch-philox4x32", "jax-threefry2x32"}) {
     const Profile& profile = *find_oracle_profile(name);
@@ -81,14 +83,16 @@ TEST_CASE("NRM-4: the C library's intervals hold MPFR's, and are at most one ste
         if (!profile.in_scope(call)) continue;
         const Expectation quick = expect(profile, call, {0, 500});
         const Expectation exact = expect(profile, call, {0, 500}, {.exact = true});
+        const Expectation wider =
+            expect(profile, call, {0, 500}, {.exact = true, .share = 1 + 0x1p-8});
         u64 wrong = 0;
         for (u64 i = 0; i < 500; ++i) {
-          const Int below = float_rank(dtype, exact.first[i]) - float_rank(dtype, quick.first[i]);
-          const Int above = float_rank(dtype, quick.second[i]) - float_rank(dtype, exact.second[i]);
-          // Near a zero of the sine, the bound itself spans many steps.
-          const Int most =
-              1 + (float_rank(dtype, exact.second[i]) - float_rank(dtype, exact.first[i])) / 256;
-          if (below < 0 || above < 0 || below > most || above > most) ++wrong;
+          const std::array ends{wider.first[i],  quick.first[i],  exact.first[i],
+                                exact.second[i], quick.second[i], wider.second[i]};
+          const auto below = [&](u64 a, u64 b) {
+            return float_rank(dtype, a) < float_rank(dtype, b);
+          };
+          if (!std::is_sorted(ends.begin(), ends.end(), below)) ++wrong;
         }
         INFO(name << " " << conform::name(dtype) << " mean " << mean);
         CHECK(wrong == 0);

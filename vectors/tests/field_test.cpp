@@ -63,6 +63,29 @@ TEST_CASE("a float's bits and its number must tell one story") {
                     containing("bits of 0.1"));
 }
 
+TEST_CASE("a message reads the same, or fails the same way, with its lists lifted out") {
+  std::string whole = R"({"note":"[\"data\":[\"","data": [)";
+  for (int i = 0; i < 20; ++i)
+    whole += (i == 0 ? "\"" : i % 2 == 0 ? ",\"" : ", \"") + hex(DType::u16, i * 3001) + "\"";
+  whole += "]}";
+  const auto read = [](auto parse, const std::string& text) -> std::optional<Array> {
+    try {
+      return parse(text, "the reply", Spelling::protocol)["data"].array(DType::f16);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  };
+  REQUIRE(read(Field::parse_message, whole).value()[19] == 19 * 3001);
+  Dice dice("damage", 0);
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string text = whole;
+    text.replace(dice.below(text.size()), dice.below(2), dice.below(2),
+                 dice.pick(std::string_view("[]\",0aG \\")));
+    INFO(text);
+    CHECK(read(Field::parse_message, text) == read(Field::parse, text));
+  }
+}
+
 TEST_CASE("SHA-256 gives the standard's example") {
   CHECK(sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
