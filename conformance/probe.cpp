@@ -244,7 +244,7 @@ void Probe::fail_law(Failure broken) {
 void Probe::same(const std::string& claim, const Array& expected, const Array& actual) {
   result_.compared += actual.size();
   if (expected.bytes == actual.bytes) return;
-  Failure broken = failure(Symptom::law_broken, "it does not hold that " + claim);
+  Failure broken = failure(Symptom::law_broken, "it is false that " + claim);
   if (expected.bytes.size() == actual.bytes.size())
     broken.difference = exact_difference(expected, actual);
   fail_law(std::move(broken));
@@ -252,7 +252,7 @@ void Probe::same(const std::string& claim, const Array& expected, const Array& a
 
 void Probe::differ(const std::string& claim, const Array& one, const Array& other) {
   result_.compared += one.size();
-  require(one.bytes != other.bytes, "it does not hold that " + claim);
+  require(one.bytes != other.bytes, "it is false that " + claim);
 }
 
 void require_seed_fits(Probe& probe, Int seed) {

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from peers import UNAVAILABLE
+from suite import fastest_gate, sweep_nanoseconds
 
 Times = dict[str, float]  # nanoseconds per element
 
@@ -127,6 +128,28 @@ def print_tables(times: Times) -> None:
     )
 
 
+def print_suite_table(conform: Path, times: Times) -> None:
+    """The suite's own speed. A sweep's figure leaves out the work of the plug-in under test."""
+    gate = fastest_gate(conform)
+    verifying, loop = sweep_nanoseconds(conform), times["random123/bits-u32"]
+    print_table(
+        ["Command", "Measured", "Target"],
+        [
+            [
+                "`conform run --backend=cpu`",
+                f"{gate.seconds:.1f} s and {gate.mebibytes:.0f} MiB, for {gate.cases:,} cases"
+                f" and {gate.values:,} values",
+                "about 3 s and under 512 MiB, for 2,000 cases and 20,000,000 values",
+            ],
+            [
+                "`conform sweep --backend=random123`",
+                f"{verifying:.2f} ns a value, {loop / verifying:.1f}x Random123's scalar loop",
+                "2x",
+            ],
+        ],
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with CONFORM_BENCHMARKS=ON")
@@ -144,6 +167,7 @@ def main() -> int:
         print(f"{phrase}.")
         times.update(peer_times)
     print_tables(times)
+    print_suite_table(program.with_name("conform"), times)
     return 0
 
 
