@@ -12,7 +12,7 @@ target_link_libraries(conform_harness PUBLIC conform_reports conform::abi ${CMAK
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(conform ${commands})
 add_executable(conform::conform ALIAS conform)
-target_link_libraries(conform PRIVATE conform_harness CLI11::CLI11)
+target_link_libraries(conform PRIVATE conform_harness conform_export CLI11::CLI11)
 # The commands only hand work on, and optimising CLI11 takes longer than all of them.
 target_compile_options(conform PRIVATE -Og)
 set_target_properties(conform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib"
@@ -21,6 +21,8 @@ install(TARGETS conform RUNTIME DESTINATION bin)
 
 conform_share(manifests/bundled backends)
 conform_share(adapters adapters)
+conform_share(templates templates)
+conform_share(abi/conform templates/plugin/conform)
 
 if(CONFORM_TESTS)
   add_subdirectory(tests)

@@ -10,6 +10,14 @@ target_link_libraries(conform_vectors
 
 conform_share(data vectors)
 
+find_package(xtensor REQUIRED)
+add_library(conform_export STATIC
+  export/custom.cpp export/folder.cpp export/npy.cpp export/source.cpp)
+target_link_libraries(conform_export PUBLIC conform_vectors PRIVATE xtensor)
+# It only arranges what the oracle works out, and xtensor is slow to optimise.
+target_compile_options(conform_export PRIVATE -Og)
+conform_share(export/skeletons skeletons)
+
 add_executable(conform-rare-search search/rare_search.cpp)
 target_link_libraries(conform-rare-search PRIVATE conform::oracle fmt::fmt)
 

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "conformance/known_failures.hpp"
+#include "conformance/vector_answers.hpp"
 #include "harness/manifests/manifest.hpp"
 #include "harness/manifests/suggestion.hpp"
 #include "harness/protocol/messages.hpp"
@@ -18,9 +19,10 @@ namespace {
 std::string version_text() {
   return fmt::format(
       "conform {}\nprotocol {}\nplug-in ABI {}.{}\nvectors {}\nreport {}\nknown failures "
-      "{}\nmanifest {}\nprogram {}\ntranscript {}",
+      "{}\nmanifest {}\nprogram {}\ntranscript {}\nanswers {}",
       CONFORM_VERSION, kProtocol, CONFORM_ABI_MAJOR, CONFORM_ABI_MINOR, kVectorsVersion,
-      kReportVersion, kKnownFailuresVersion, kManifestVersion, kProgramVersion, kTranscriptVersion);
+      kReportVersion, kKnownFailuresVersion, kManifestVersion, kProgramVersion, kTranscriptVersion,
+      kAnswersVersion);
 }
 
 // CLI11 would only say that an argument was not expected.
@@ -106,7 +108,7 @@ Exit dispatch(std::vector<std::string> arguments) {
   Command::Action chosen;
   Command root(app, chosen);
   for (const auto add : {add_run, add_list, add_eval, add_diff, add_sweep, add_merge, add_program,
-                         add_vectors, add_stream, add_selftest, add_serve}) {
+                         add_vectors, add_new, add_stream, add_selftest, add_serve}) {
     add(root);
   }
   root.examples({"conform run --backend=cpu", "conform run -- python3 my_backend.py",

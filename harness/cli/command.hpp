@@ -65,6 +65,7 @@ void add_program(Command& root);
 void add_sweep(Command& root);
 void add_merge(Command& root);
 void add_stream(Command& root);
+void add_new(Command& root);
 
 // Parses the arguments and runs the command that they name.
 Exit dispatch(std::vector<std::string> arguments);
