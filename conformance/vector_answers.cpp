@@ -261,7 +261,8 @@ AnswerFile load_answers(const std::filesystem::path& path) {
           Field::parse(line, fmt::format("{}, line {}", path.string(), number), Spelling::relaxed));
     }
   } else {
-    values.push_back(Field::parse(text, path.string(), Spelling::relaxed));
+    const Field whole = Field::parse(text, path.string(), Spelling::relaxed);
+    values = whole.is_list() ? whole.items() : std::vector{whole};
   }
 
   AnswerFile file;

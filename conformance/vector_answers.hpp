@@ -17,7 +17,8 @@ struct AnswerFile {
   [[nodiscard]] bool goes_by_id() const;
 };
 
-// JSON lines or one JSON object. Throws InputError, also for a file with no answer.
+// JSON lines, a list of the same values, or a header that holds `answers`.
+// Throws InputError, also for a file with no answer.
 AnswerFile load_answers(const std::filesystem::path& path);
 
 struct WrongAnswer {

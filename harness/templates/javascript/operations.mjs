@@ -7,7 +7,7 @@ export const ops = { key: [], split: [], fold_in: [], uniform: ["f32"], normal: 
 // The profile refuses the request.
 export class Invalid extends Error {}
 
-function require(holds, rule) {
+function ensure(holds, rule) {
   if (!holds) throw new Invalid(rule);
 }
 
@@ -16,7 +16,7 @@ const keyAt = (keys, index) => keys.subarray(4 * index, 4 * index + 4);
 
 export function makeKey(request) {
   const seed = BigInt(request.seed);
-  require(0n <= seed && seed < 2n ** 64n, "the seed must be from 0 to 2^64 - 1");
+  ensure(0n <= seed && seed < 2n ** 64n, "the seed must be from 0 to 2^64 - 1");
   const data = new Uint32Array(4);
   generator.key(seed, data);
   return { shape: [2], data };
@@ -24,14 +24,14 @@ export function makeKey(request) {
 
 export function useKeys(request, keys) {
   const { shape } = request.key;
-  require(shape.at(-1) === 2, "a key's last dimension must be 2");
+  ensure(shape.at(-1) === 2, "a key's last dimension must be 2");
   if (request.op === "split") {
-    require(request.num >= 1, "num must be at least 1");
+    ensure(request.num >= 1, "num must be at least 1");
     return { shape: [request.num, ...shape], data: derive(keys, 0n, request.num) };
   }
   if (request.op === "fold_in") {
     const value = BigInt(request.value);
-    require(
+    ensure(
       -(2n ** 63n) <= value && value < 2n ** 64n,
       "the fold value must be from -2^63 to 2^64 - 1",
     );
@@ -54,11 +54,11 @@ function derive(keys, first, count) {
 // BAT-1 to BAT-3: trailing 1s of the batch extend a stream, and earlier 1s repeat it.
 function draw(request, keys, batch) {
   const { shape } = request;
-  require(
+  ensure(
     batch.length === 0 || batch.length === shape.length,
     "the key's batch rank must equal the output's rank",
   );
-  require(
+  ensure(
     batch.every((size, axis) => size === 1 || size === shape[axis]),
     "a batch dimension must be 1 or the output's",
   );
