@@ -248,7 +248,9 @@ bool AnswerFile::goes_by_id() const {
 
 AnswerFile load_answers(const std::filesystem::path& path) {
   // Read once, since the file may be a pipe.
-  const std::string text = read_text(path);
+  std::string text = read_text(path);
+  // A serial console may end its lines with CR alone.
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   std::vector<Field> values;
   if (first_line_is_whole(text)) {
     size_t number = 0;

@@ -471,6 +471,7 @@ class Check(VectorsTest):
         whole = {**header, "answers": [answer]}
         for form in (
             f"\ufeff\r\n{json.dumps(header)}\r\n \r\n{json.dumps(answer)}",
+            f"{json.dumps(header)}\r{json.dumps(answer)}\r",
             [shouted],
             [prefixed],
             [whole],
