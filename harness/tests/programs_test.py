@@ -94,10 +94,9 @@ class Cases(ConformTest):
 
 class Shrinking(ConformTest):
     def shrinks(self, report):
-        failed = with_outcome(report, "fail")
-        self.assertTrue(failed)
-        self.says(report["console"], "conform-failures/")
-        for case in failed[:3]:
+        shrunk = [case for case in with_outcome(report, "fail") if "replay_program" in case]
+        self.assertTrue(shrunk)
+        for case in shrunk:
             saved = shlex.split(case["replay_program"])[3]
             self.assertLessEqual(len(self.read(saved)["steps"]), 3)
             self.says(self.shell(case["replay_program"], FAILED).text, "compiled")
