@@ -51,7 +51,7 @@ void huge_cases(Cases& cases) {
   }
 }
 
-void range_cases(Cases& cases) {
+void window_cases(Cases& cases) {
   for (const Subject& subject : subjects(cases.profile)) {
     if (!subject.main || subject.feature == kFoldIn) continue;
     cases.add(subject.feature, kRows.name(), [call = subject.plain](Probe& probe) {
@@ -73,7 +73,7 @@ std::vector<Rule> windows() {
        RuleKind::law,
        "Windows of an output are those ranges of the whole.",
        {"GEN-6"},
-       range_cases,
+       window_cases,
        nullptr,
        Trait::windows},
       {"windows/huge",
