@@ -21,6 +21,10 @@ struct Format {
 constexpr std::array kFormats{
     Format{"--json", "Write the JSON report to this file", &ReportFlags::json, json_report},
     Format{"--junit", "Write JUnit XML to this file", &ReportFlags::junit, junit_report},
+    Format{"--markdown", "Write a Markdown summary to this file", &ReportFlags::markdown,
+           markdown_report},
+    Format{"--html", "Write a self-contained HTML report to this file", &ReportFlags::html,
+           html_report},
 };
 
 Shard parse_shard(const std::string& text) {
