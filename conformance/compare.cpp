@@ -121,9 +121,10 @@ class Tally {
 
   Mismatch finish() {
     found_.difference.wrong = wrong();
-    for (const u64 count : cells_) {
-      const u64 ninths = (9 * count * cells_.size() + seen_ - 1) / seen_;
-      found_.difference.map += static_cast<char>('0' + std::min<u64>(ninths, 9));
+    const auto start = [&](u64 cell) { return (cell * seen_ + cells_.size() - 1) / cells_.size(); };
+    for (u64 cell = 0; cell < cells_.size(); ++cell) {
+      const u64 size = start(cell + 1) - start(cell);
+      found_.difference.map += static_cast<char>('0' + (9 * cells_[cell] + size - 1) / size);
     }
     return found_;
   }

@@ -1,6 +1,7 @@
 """JUnit, Markdown and HTML say what the JSON report says, and foreign text stays text."""
 
 import copy
+import hashlib
 import json
 import os
 import re
@@ -87,6 +88,8 @@ class Reports:
     def of(cls, report):
         """Has `conform merge` write the reports of an edited run."""
         report = {**report, "shard": {"index": 1, "count": 1}, "selected": len(report["cases"])}
+        ids = "".join(case["id"] + "\n" for case in report["cases"])
+        report["selection_digest"] = hashlib.sha256(ids.encode()).hexdigest()[:16]
         with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
             json.dump(report, file)
             file.flush()
@@ -152,6 +155,12 @@ class HtmlTest(unittest.TestCase):
             drawn = [int(part["attrs"]["x"]) for part in row["inside"] if part["tag"] == "rect"]
             digits = maps[row["inside"][0]["text"]]
             self.assertEqual(drawn, [i for i, digit in enumerate(digits) if digit != "0"])
+
+    def test_an_output_that_is_all_wrong_is_drawn_evenly(self):
+        lengths = "--filter=known-answers/lengths/bits-u64/*"
+        run = Reports("run", "--backend=mutant:nine-rounds", lengths)
+        digits = {digit for case in failures(run) for digit in case["difference"]["map"]}
+        self.assertEqual(digits, {"9"})
 
     def test_the_histogram_has_each_bin_and_marks_those_beyond_the_bound(self):
         for reports, beyond in ((PASSING, 0), (FAILING, 1)):
