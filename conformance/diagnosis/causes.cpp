@@ -31,7 +31,8 @@ std::string subgroup_of(const CaseResult& result) {
   constexpr int kWords = 3;
   std::string start;
   int words = 0;
-  for (const char character : failure.message.substr(failure.message.find(": ") + 2)) {
+  const size_t colon = failure.message.find(": ");
+  for (const char character : failure.message.substr(colon == std::string::npos ? 0 : colon + 2)) {
     if (character == ' ' && ++words == kWords) break;
     if (std::isalpha(static_cast<u8>(character)) != 0) start += character;
   }
