@@ -1,9 +1,12 @@
 find_package(CLI11 REQUIRED)
 
-add_subdirectory(backends)
-if(CONFORM_BENCHMARKS)
-  add_subdirectory(bench)
+if(CONFORM_BACKENDS)
+  add_subdirectory(backends)
+  if(CONFORM_BENCHMARKS)
+    add_subdirectory(bench)
+  endif()
 endif()
+add_subdirectory(fuzz)
 
 file(GLOB sources CONFIGURE_DEPENDS manifests/*.cpp plugin/*.cpp protocol/*.cpp)
 add_library(conform_harness STATIC ${sources})
@@ -17,7 +20,7 @@ target_link_libraries(conform PRIVATE conform_harness conform_export CLI11::CLI1
 target_compile_options(conform PRIVATE -Og)
 set_target_properties(conform PROPERTIES INSTALL_RPATH "$ORIGIN/../lib"
   INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
-install(TARGETS conform RUNTIME DESTINATION bin)
+install(TARGETS conform EXPORT conform RUNTIME DESTINATION bin)
 
 conform_share(manifests/bundled backends)
 conform_share(adapters adapters)

@@ -21,7 +21,10 @@ target_include_directories(conform_oracle
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(conform_oracle SYSTEM PRIVATE ${MPFR_INCLUDE_DIR} ${BOOST_MATH_INCLUDE_DIR})
-target_link_libraries(conform_oracle PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
+# An installation's conform::mpfr is looked for on the machine that uses it.
+target_link_libraries(conform_oracle PRIVATE
+  $<BUILD_INTERFACE:${MPFR_LIBRARY}> $<BUILD_INTERFACE:${GMP_LIBRARY}>
+  $<INSTALL_INTERFACE:conform::mpfr>)
 set_target_properties(conform_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 if(CONFORM_TESTS)

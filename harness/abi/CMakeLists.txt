@@ -11,7 +11,7 @@ function(conform_add_plugin name)
   target_link_libraries(${target} PRIVATE conform::abi)
   target_compile_definitions(${target} PRIVATE CONFORM_VERSION="${PROJECT_VERSION}")
   set_target_properties(${target} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CONFORM_PLUGIN_DIR}
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY $<1:${CONFORM_PLUGIN_DIR}>
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   install(TARGETS ${target} LIBRARY DESTINATION lib/conform)
 endfunction()
