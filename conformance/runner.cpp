@@ -17,6 +17,7 @@ constexpr int kLossesInARow = 4;
 constexpr double kSecondsOfTimeouts = 300;
 // Each look for hidden state restarts the backend, so only the first few causes get one.
 constexpr size_t kCausesRetried = 4;
+constexpr size_t kProgramsRetried = 8;
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -72,6 +73,7 @@ class Run {
       unavailable = !greet();
       if (run_.message.empty()) run_all();
       look_for_hidden_state();
+      drop_programs_that_need_history();
     } catch (const Interrupted&) {
       run_.interrupted = true;
       run_.message = "interrupted";
@@ -275,6 +277,18 @@ class Run {
       } else if (smallest > 0 && reproduces({smallest - 1, smallest})) {
         replay = command({smallest - 1, smallest});
       }
+    }
+  }
+
+  // A shrunk program is worth saving only if it fails without the programs of earlier cases. So
+  // far, only failures that history may explain have a replay command.
+  void drop_programs_that_need_history() {
+    size_t tried = 0;
+    for (size_t i = 0; i < cases_.size(); ++i) {
+      std::optional<Failure>& failure = run_.cases[i].failure;
+      if (!failure || failure->program.empty() || failure->replay.empty()) continue;
+      const CaseResult again = ++tried <= kProgramsRetried ? run_afresh({cases_[i]}) : CaseResult{};
+      failure->program = again.failure ? again.failure->program : "";
     }
   }
 
