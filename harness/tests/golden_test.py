@@ -17,6 +17,6 @@ class Golden(ConformTest):
         self.conform("vectors", "generate", "--out=out")
         generated = digests(self.folder / "out")
         self.assertEqual(generated, digests(SOURCE / "vectors" / "data"))
-        del generated["manifest.json"]
+        del generated["manifest.json"], generated["schema.json"]
         listed = {file["path"]: file["sha256"] for file in self.read("out/manifest.json")["files"]}
         self.assertEqual(listed, generated)
