@@ -201,6 +201,7 @@ void add_custom_flags(Command& command, VectorFlags& flags) {
 void add_vectors(Command& root) {
   const auto flags = std::make_shared<VectorFlags>();
   Command vectors = root.add("vectors", "Write golden vectors, or judge a port's answers to them");
+  vectors.examples({"conform vectors generate --format=c", "conform vectors check answers.jsonl"});
 
   Command generate = vectors.add("generate", "Write vectors as JSON, NumPy arrays or source code");
   generate
