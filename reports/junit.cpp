@@ -112,7 +112,7 @@ std::string junit_report(const RunResult& run) {
     }
     set_totals(suite, seconds);
     if (suite == root.first_child())
-      suite.append_child("system-out").text() = (verdict + "\n" + remarks).c_str();
+      suite.append_child("system-out").text() = fmt::format("{}\n{}", verdict, remarks).c_str();
   }
 
   // A gate that did not pass must not look green just because no single case failed.
