@@ -7,6 +7,7 @@
 #include "conformance/known_failures.hpp"
 #include "conformance/merge.hpp"
 #include "conformance/programs/lint.hpp"
+#include "conformance/vector_answers.hpp"
 #include "harness/manifests/manifest.hpp"
 #include "harness/protocol/messages.hpp"
 #include "harness/protocol/transcript.hpp"
@@ -109,6 +110,11 @@ void stateful_program(std::string_view text) {
 
 void vectors(std::string_view text) { read_cases(parsed(text)); }
 
+void answers(std::string_view text) {
+  judge_answers(*find_oracle_profile(kDefaultProfile), load_answers(ScratchFile(text).path()), {},
+                {});
+}
+
 // As `conform merge` does: whatever is read must also be fit to write.
 void report(std::string_view text) {
   const RunResult run = merge_runs({{"the input", read_json_report(parsed(text))}});
@@ -139,10 +145,11 @@ void transcript(std::string_view text) {
   }
 }
 
-constexpr std::string_view kLetters = "hqrmkpsvjt";
+constexpr std::string_view kLetters = "hqrmkpsvajt";
 // In the order of their letters.
-constexpr std::array kReaders{hello,   request,          reply,   manifest, known_failures,
-                              program, stateful_program, vectors, report,   transcript};
+constexpr std::array kReaders{hello,     request,          reply,   manifest, known_failures,
+                              program,   stateful_program, vectors, answers,  report,
+                              transcript};
 static_assert(kReaders.size() == kLetters.size());
 
 }  // namespace
