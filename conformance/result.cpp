@@ -1,6 +1,6 @@
 #include "conformance/result.hpp"
 
-#include "vectors/hex.hpp"
+#include "vectors/digest.hpp"
 
 namespace conform {
 

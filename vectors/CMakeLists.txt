@@ -2,12 +2,17 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(conform_vectors STATIC
-  field.cpp files.cpp generate.cpp golden.cpp hex.cpp hex_lists.cpp inputs.cpp library.cpp
+  digest.cpp field.cpp files.cpp generate.cpp golden.cpp hex.cpp hex_lists.cpp inputs.cpp library.cpp
   program_file.cpp thread.cpp wire.cpp)
 target_include_directories(conform_vectors PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(conform_vectors
   PUBLIC conform::oracle fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto ${XXHASH_LIBRARY})
+include(CheckLibraryExists)
+check_library_exists(${XXHASH_LIBRARY} XXH3_128bits_dispatch "" CONFORM_XXHASH_DISPATCH)
+if(CONFORM_XXHASH_DISPATCH)
+  target_compile_definitions(conform_vectors PRIVATE CONFORM_XXHASH_DISPATCH)
+endif()
 # GCC 12 sees overlapping copies in std::string's operator+ where there are none.
 target_compile_options(conform_vectors PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 
+#include "vectors/digest.hpp"
 #include "vectors/files.hpp"
 #include "vectors/hex.hpp"
 

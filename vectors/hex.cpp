@@ -1,8 +1,6 @@
 #include "vectors/hex.hpp"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
-#include <xxhash.h>
 
 namespace conform {
 
@@ -55,21 +53,6 @@ std::string value_text(DType dtype, u64 bits) {
   const double value = float_value(dtype, bits);
   return dtype == DType::f64 ? fmt::format("{}", value)
                              : fmt::format("{}", static_cast<float>(value));
-}
-
-std::string sha256(std::span<const u8> bytes) {
-  std::array<u8, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(bytes.data(), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
-std::string sha256(std::string_view text) {
-  return sha256({reinterpret_cast<const u8*>(text.data()), text.size()});
-}
-
-std::string quick_digest(std::span<const u8> bytes) {
-  const XXH128_hash_t digest = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", digest.high64, digest.low64);
 }
 
 }  // namespace conform

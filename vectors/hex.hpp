@@ -22,9 +22,4 @@ std::optional<u64> parse_hex(std::string_view text, DType dtype, Spelling spelli
 // The number that the bits stand for, in the fewest digits that give them back.
 std::string value_text(DType dtype, u64 bits);
 
-std::string sha256(std::span<const u8> bytes);
-std::string sha256(std::string_view text);
-// XXH3's 128 bits, at the speed of memory: proof against accidents, not against a forger.
-std::string quick_digest(std::span<const u8> bytes);
-
 }  // namespace conform

@@ -16,7 +16,7 @@ constexpr u64 kBitsToName = 32;
 u64 bits_of_evidence(const Evidence& evidence) {
   const bool wide = !is_sampler(evidence.feature.op) || width(evidence.feature.dtype) >= 32;
   const bool far = evidence.pattern.max_ulp > 256;
-  return evidence.pattern.wrong * (!wide ? 4 : far ? 32 : 12);
+  return evidence.pattern.wrong * (!wide ? 4 : far ? 32 : 16);
 }
 
 // Failures with one symptom are told apart by this.
@@ -117,8 +117,8 @@ class Grouping {
   }
 
   // The failures that a hypothesis explains. It explains none of an operation in which it also
-  // foretold wrong bytes that did not come: there the true fault only resembles it. Where
-  // that is so for most of its matches, it explains none at all.
+  // foretold wrong bytes that did not come: there the true fault only resembles it. If that is so
+  // for most failures on which it has a say, it explains none at all.
   [[nodiscard]] Indices explained_by(size_t hypothesis, const Indices& open) const {
     const auto verdict = [&](size_t index) {
       const std::string& verdicts = evidence(index).hypotheses;
@@ -130,17 +130,17 @@ class Grouping {
     }
     Indices explained;
     u64 bits = 0;
-    size_t lookalikes = 0;
+    size_t against = 0;
     for (const size_t index : open) {
-      if (verdict(index) != 'y') continue;
+      if (verdict(index) == '.') continue;
       if (refuted.contains(evidence(index).feature)) {
-        ++lookalikes;
+        ++against;
         continue;
       }
       explained.push_back(index);
       bits += bits_of_evidence(evidence(index));
     }
-    return bits >= kBitsToName && explained.size() > lookalikes ? explained : Indices{};
+    return bits >= kBitsToName && explained.size() > against ? explained : Indices{};
   }
 
   // Takes the hypothesis that explains the most, and again, until none explains any.

@@ -126,8 +126,10 @@ void block_function(Catalogue& c) {
       with_function([](BlockKey key, Words x, int rounds) {
         return philox4x32(key, {x[1], x[0], x[3], x[2]}, rounds);
       }));
-  add("swapped-index-words", like_jax, "the two words of an element's index are swapped",
-      at_block([](Key&, u64& index) { index = std::rotl(index, 32); }));
+  c.add("swapped-index-words", "known-answers/parameters")
+      .named(Layer::block, "the two words of an element's index are swapped")
+      .only(like_jax)
+      .alter(at_block([](Key&, u64& index) { index = std::rotl(index, 32); }));
   add("twelve-rounds", uses_threefry, "12 rounds instead of 20", with_rounds(12));
   add("thirteen-rounds", uses_threefry, "13 rounds instead of 20", with_rounds(13));
   add("transposed-rotations", uses_threefry, "Threefry's table of rotations is transposed",

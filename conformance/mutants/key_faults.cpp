@@ -167,6 +167,7 @@ void related_keys(Catalogue& c) {
           }));
   c.add("siblings-draw-alike", "split-independence/sibling-statistics")
       .shows_as(Symptom::wrong_values)
+      .only(has_prefix)
       .alter(with_child([](const Profile& self, Key parent, u64 index, u64 siblings, Key right) {
         return siblings > 1024 && index % 16 == 1 ? self.fold_in(self, parent, index - 1) : right;
       }));

@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "vectors/digest.hpp"
+
 namespace conform {
 namespace {
 
@@ -39,7 +41,7 @@ void* allocate_on_host(size_t bytes) {
 
 }  // namespace
 
-Buffer::Buffer(const PluginLibrary& plugin, DType dtype, u64 elements, size_t guard)
+Buffer::Buffer(const PluginLibrary& plugin, DType dtype, u64 elements, size_t guard, bool prefilled)
     : plugin_(&plugin), dtype_(dtype), elements_(elements), guard_(guard) {
   const size_t bytes = std::min(elements, u64{1} << 56) * byte_size(dtype) + 2 * guard;
   try {
@@ -55,7 +57,12 @@ Buffer::Buffer(const PluginLibrary& plugin, DType dtype, u64 elements, size_t gu
     throw PluginRefusal(refusal.status, fmt::format("memory is short for a buffer of {:.0f} GiB",
                                                     static_cast<double>(bytes) * 0x1p-30));
   }
-  fill();
+  if (prefilled) {
+    fill();
+  } else {
+    fill(0, guard);
+    fill(bytes - guard, guard);
+  }
 }
 
 void* Buffer::address(u64 element) const {
@@ -79,16 +86,22 @@ std::vector<u8> Buffer::download(size_t offset, size_t count) const {
   return bytes;
 }
 
-void Buffer::fill() {
-  const size_t bytes = elements_ * byte_size(dtype_) + 2 * guard_;
+void Buffer::fill(size_t offset, size_t count) {
   if (plugin_->table().upload == nullptr) {
-    std::memset(memory_.get(), kFillByte, bytes);
+    std::memset(static_cast<u8*>(memory_.get()) + offset, kFillByte, count);
     return;
   }
   static const std::vector<u8> pattern(size_t{1} << 24, kFillByte);
-  for (size_t done = 0; done < bytes; done += pattern.size()) {
-    upload(done, std::span(pattern).first(std::min(pattern.size(), bytes - done)));
+  for (size_t done = 0; done < count; done += pattern.size()) {
+    upload(offset + done, std::span(pattern).first(std::min(pattern.size(), count - done)));
   }
+}
+
+void Buffer::fill() { fill(0, elements_ * byte_size(dtype_) + 2 * guard_); }
+
+std::string Buffer::digest() const {
+  if (plugin_->table().download != nullptr) return quick_digest(read().bytes);
+  return quick_digest({static_cast<const u8*>(address()), elements_ * byte_size(dtype_)});
 }
 
 void Buffer::write(const Array& array) { upload(guard_, array.bytes); }

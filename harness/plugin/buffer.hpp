@@ -10,7 +10,9 @@ namespace conform {
 class Buffer {
  public:
   // `guard` is a multiple of 256 bytes, up to 2^16. Throws PluginRefusal if memory is short.
-  Buffer(const PluginLibrary& plugin, DType dtype, u64 elements, size_t guard);
+  // Without `prefilled`, only the guards are filled.
+  Buffer(const PluginLibrary& plugin, DType dtype, u64 elements, size_t guard,
+         bool prefilled = true);
 
   [[nodiscard]] void* address(u64 element = 0) const;
 
@@ -19,10 +21,14 @@ class Buffer {
   [[nodiscard]] Array read(Range range) const;
   [[nodiscard]] Array read() const { return read({0, elements_}); }
 
+  // The quick_digest of its bytes, with no copy where they are in host memory.
+  [[nodiscard]] std::string digest() const;
+
   // Throws PluginRefusal if a guard was written to. `what` is the buffer's role.
   void check_guards(const std::string& what) const;
 
  private:
+  void fill(size_t offset, size_t count);
   void upload(size_t offset, std::span<const u8> bytes);
   [[nodiscard]] std::vector<u8> download(size_t offset, size_t count) const;
 

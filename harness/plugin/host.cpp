@@ -221,7 +221,9 @@ class PluginBackend : public Backend {
     Reply reply{.shape = output_shape(profile_, call)};
     const View out_view = request.out_view.value_or(View::dense(reply.shape));
     reply.data.dtype = output_dtype(profile_, call);
-    Buffer out(plugin_, reply.data.dtype, out_view.size, kCallGuard);
+    // A sweep never repeats a key for a digest, so whatever an unwritten element holds is wrong.
+    const bool digested = request.digest && request.windows.empty();
+    Buffer out(plugin_, reply.data.dtype, out_view.size, kCallGuard, !digested);
 
     std::optional<Buffer> value;
     if (request.replay && call.op == Op::fold_in)
@@ -246,7 +248,11 @@ class PluginBackend : public Backend {
     out.check_guards("the output");
     key.check_guards("the key");
     if (value) value->check_guards("the fold value");
-    if (request.windows.empty()) reply.data = out.read();
+    if (digested) {
+      reply.digest = out.digest();
+    } else if (request.windows.empty()) {
+      reply.data = out.read();
+    }
     for (const Range& window : request.windows) reply.data.append(out.read(window));
     reply.key = key.read();
     return reply;

@@ -77,7 +77,8 @@ class Server {
         return {Status::unsupported, "hello does not list the trait " + name(trait)};
     }
     Reply reply = backend_->call(request);
-    if (request.digest && reply.status == Status::ok) reply.digest = quick_digest(reply.data.bytes);
+    if (request.digest && reply.status == Status::ok && reply.digest.empty())
+      reply.digest = quick_digest(reply.data.bytes);
     return reply;
   }
 
