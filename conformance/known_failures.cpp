@@ -50,10 +50,13 @@ std::vector<KnownFailure> read_known_failures(const Field& file) {
   file.require_version(kKnownFailuresVersion);
   std::vector<KnownFailure> entries;
   for (const Field& entry : file["known_failures"].items()) {
-    entries.push_back({entry["cases"].text(), entry["reason"].text()});
-    if (entries.back().reason.find_first_not_of(" \t") == std::string::npos) {
+    const std::string reason = entry["reason"].text();
+    if (reason.find_first_not_of(" \t") == std::string::npos)
       entry["reason"].refuse("say why these cases fail");
-    }
+    const Field cases = entry["cases"];
+    const auto globs = cases.is_list() ? cases.texts() : std::vector{cases.text()};
+    if (globs.empty()) cases.refuse("it lists no cases");
+    for (const std::string& glob : globs) entries.push_back({glob, reason});
   }
   return entries;
 }
@@ -61,7 +64,7 @@ std::vector<KnownFailure> read_known_failures(const Field& file) {
 std::string known_failures_file(const RunResult& run, const std::vector<Case>& all,
                                 const std::vector<KnownFailure>& earlier) {
   const Reasons reasons = reasons_of(run, all, earlier);
-  Json entries = Json::array();
+  std::map<std::string, std::vector<std::string>> globs;  // by reason
   for (auto next = reasons.begin(); next != reasons.end();) {
     const auto first = next++;
     const auto& [id, reason] = *first;
@@ -74,9 +77,14 @@ std::string known_failures_file(const RunResult& run, const std::vector<Case>& a
       next = *end;
       break;
     }
-    entries.push_back({{"cases", glob}, {"reason", *reason}});
+    globs[*reason].push_back(glob);
   }
-  return json_file({{"schema_version", kKnownFailuresVersion}, {"known_failures", entries}});
+  Json entries = Json::array();
+  for (const auto& [reason, cases] : globs)
+    entries.push_back({{"reason", reason}, {"cases", cases}});
+  // A line for each glob, since people edit this file.
+  const Json file{{"schema_version", kKnownFailuresVersion}, {"known_failures", entries}};
+  return file.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 const KnownFailure* find_waiver(const std::vector<KnownFailure>& entries, const std::string& id) {

@@ -54,6 +54,7 @@ std::vector<Count> counts_of_pairs(const std::string& what, const std::vector<do
   };
 
   std::vector<Count> counts;
+  counts.reserve(kSide * kSide + 1);
   for (int cell = 0; cell < kSide * kSide; ++cell) {
     counts.push_back(
         {fmt::format("{} fall in quarters {} and {}", what, cell / kSide + 1, cell % kSide + 1), 0,

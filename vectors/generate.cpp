@@ -187,10 +187,10 @@ std::vector<Named<TopicWriter>> topics_of(const Profile& profile) {
 
 }  // namespace
 
-Golden make_golden(const Profile& profile, std::string rule, const std::string& detail,
+Golden make_golden(const Profile& profile, const std::string& rule, const std::string& detail,
                    std::string purpose, Call call) {
   Golden golden{.id = rule + "/golden/" + name(call.feature()) + "/" + detail,
-                .rule = std::move(rule),
+                .rule = rule,
                 .purpose = std::move(purpose),
                 .refusal = refusal(profile, call)};
   if (!golden.refusal) {

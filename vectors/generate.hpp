@@ -6,7 +6,7 @@
 namespace conform {
 
 // The oracle's answer to `call`, with exact intervals.
-Golden make_golden(const Profile& profile, std::string rule, const std::string& detail,
+Golden make_golden(const Profile& profile, const std::string& rule, const std::string& detail,
                    std::string purpose, Call call);
 
 std::vector<std::string> topic_names(const Profile& profile);

@@ -166,6 +166,7 @@ class Grouping {
       if (best.empty()) return;
 
       std::vector<std::string> texts;
+      texts.reserve(tied.size());
       for (const Mutant* mutant : tied) texts.push_back(mutant->cause);
       add({tied.front()->name, true,
            fmt::format("{}; seen {}", fmt::join(texts, ", or else "), scope_text(failures(best))),

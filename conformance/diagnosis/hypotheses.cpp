@@ -37,10 +37,8 @@ std::string Hypotheses::test(const Call& call, const Sample& sample, u64 positio
     if (predicted.first == right.first && predicted.second == right.second) {
       verdicts += '.';
     } else {
-      const bool gives = agreement(
-                             glance, [&](Range) { return predicted; }, true)
-                             .holds() &&
-                         agreement(sample, predict, true).holds();
+      const bool gives =
+          agreement(glance, predict, true).holds() && agreement(sample, predict, true).holds();
       verdicts += gives ? 'y' : 'n';
     }
   }

@@ -184,8 +184,18 @@ void scaling(Catalogue& c) {
         return in_working(call, in_working(call, (1 - x) * bound(call, call.low)) +
                                     in_working(call, x * bound(call, call.high)));
       }));
-  add("high-taken-for-span", "`high` is used as the span").misread([](Call& call) {
-    call.high += call.low;
+  add("high-taken-for-span", "`high` is used as the span").alter([](Profile& profile) {
+    profile.scale = [](const Call& call, Fusing fusing, std::span<double> values) {
+      const double a = bound(call, call.low);
+      const double b = bound(call, call.high);
+      for (double& x : values) {
+        const double fused =
+            call.dtype == DType::f64
+                ? std::fma(x, b, a)
+                : std::fmaf(static_cast<float>(x), static_cast<float>(b), static_cast<float>(a));
+        x = fusing == Fusing::fused ? fused : in_working(call, in_working(call, x * b) + a);
+      }
+    };
   });
   add("bounds-ignored", "`low` and `high` are ignored").misread([](Call& call) {
     std::tie(call.low, call.high) = std::pair(0, 1);

@@ -63,6 +63,7 @@ std::vector<Count> integer_counts(const Call& call, const Array& draw) {
   // Allows a modulo of 16 random bits, and not one of 8.
   const double slack = 0x1p-16;
   std::vector<Count> counts;
+  counts.reserve(range + 1);
   for (int offset = 0; offset < range; ++offset) {
     counts.push_back(
         {"the value is " + decimal(call.int_low + offset), 0, draw.size(), 1.0 / range, slack});

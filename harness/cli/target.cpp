@@ -135,6 +135,10 @@ void Target::resolve(const std::string& name) {
     manifest_ = load_manifest(name);
   } else if (name.find('/') != std::string::npos || name.ends_with(".so")) {
     std::error_code ignored;
+    if (std::filesystem::is_directory(name, ignored)) {
+      throw InputError(
+          fmt::format("{} is a folder; name the NAME.backend.json or the plug-in in it", name));
+    }
     if (!std::filesystem::is_regular_file(name, ignored))
       throw InputError(fmt::format("the plug-in {} does not exist, or is not a file", name));
     manifest_.plugin = std::filesystem::absolute(name);

@@ -59,7 +59,7 @@ class KnownFailures(ConformTest):
     def test_rewriting_keeps_reasons_and_drops_what_passes(self):
         listed = [FIVE, f"{LENGTHS}6", "renamed/*", "fold-in/order/*"]
         self.run_with(listed, FEW, "--write-known-failures=known.json", status=FAILED)
-        self.assertCountEqual(
+        self.assertEqual(
             self.read("known.json")["known_failures"],
-            [{"cases": glob, "reason": "not yet fixed"} for glob in (FIVE, "fold-in/order/*")],
+            [{"reason": "not yet fixed", "cases": ["fold-in/order/*", FIVE]}],
         )

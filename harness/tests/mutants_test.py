@@ -1,0 +1,17 @@
+"""The self-test runs its mutants in one process. Here each goes through the supervisor."""
+
+from driver import FAILED, ConformTest, with_outcome
+
+
+class Mutants(ConformTest):
+    def test_each_fails_the_rule_that_it_is_listed_with(self):
+        rows = [line.split() for line in self.conform("list", "mutants").text.splitlines()]
+        self.assertGreaterEqual(len(rows), 80)
+        for name, *_, rule in rows:
+            with self.subTest(name):
+                flags = [f"--backend=mutant:{name}", "--fail-fast"]
+                # A mutant of huge outputs picks its own tier and cases.
+                if rule != "windows/huge":
+                    flags.append(f"--filter={rule}/*")
+                failures = with_outcome(self.report("run", *flags, status=FAILED), "fail")
+                self.assertEqual([case["rule"] for case in failures], [rule])
