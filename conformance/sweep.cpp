@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <future>
 
 namespace conform {
 namespace {
@@ -56,8 +57,11 @@ double sweep_exact(Probe& probe, const Call& call, Backend* screen, bool spot_ch
     probe.check(call);
     return 0;
   }
+  // The two are separate processes, so they work at the same time.
+  auto screening =
+      std::async(std::launch::async, screen_digest, std::ref(*screen), std::cref(call));
   const Reply reply = probe.digest(call);
-  const std::string screened = screen_digest(*screen, call);
+  const std::string screened = screening.get();
   if (reply.digest == screened && !spot_check) {
     probe.result().compared += element_count(reply.shape);
     return reply.seconds;
