@@ -17,10 +17,7 @@ std::string painted(bool colour, bool good, const std::string& text) {
   return colour ? fmt::format(style, "{}", text) : text;
 }
 
-std::string console_word(const Cell& cell) {
-  constexpr std::array kWords{"FAIL", "?", "known", "ok", "skip", "-", ""};
-  return kWords[static_cast<size_t>(mark_of(cell))];
-}
+std::string console_word(const Cell& cell) { return style_of(mark_of(cell)).word; }
 
 std::string console_operations(const RunResult& run, bool colour) {
   const Grid grid = operation_grid(run);

@@ -43,10 +43,15 @@ std::map<Feature, Cell> feature_cells(const RunResult& run) {
   return cells;
 }
 
-// In the order of Mark.
-std::array<u64, 5> counts_by_mark(const OutcomeCounts& cell) {
-  return {cell.failed, cell.not_run, cell.known, cell.passed, cell.skipped};
-}
+constexpr std::array kMarkStyles{
+    MarkStyle{Mark::failed, "FAIL", "✗", "failed", &Cell::failed},
+    MarkStyle{Mark::not_run, "?", "?", "not-run", &Cell::not_run},
+    MarkStyle{Mark::known, "known", "!", "known", &Cell::known},
+    MarkStyle{Mark::passed, "ok", "✓", "passed", &Cell::passed},
+    MarkStyle{Mark::skipped, "skip", "–", "skipped", &Cell::skipped},
+    MarkStyle{Mark::unlisted, "-", "○", "unlisted"},
+    MarkStyle{Mark::empty, "", "", ""},
+};
 
 }  // namespace
 
@@ -118,26 +123,27 @@ std::string totals_line(const RunResult& run) {
                      run.seconds);
 }
 
+const MarkStyle& style_of(Mark mark) {
+  return *std::ranges::find(kMarkStyles, mark, &MarkStyle::mark);
+}
+
 Mark mark_of(const Cell& cell) {
-  const auto counts = counts_by_mark(cell);
-  const auto* first =
-      std::find_if(counts.begin(), counts.end(), [](u64 count) { return count > 0; });
-  if (first == counts.end()) return Mark::empty;
-  const auto mark = static_cast<Mark>(first - counts.begin());
-  // To lack a required feature is a failure.
-  return cell.unlisted && cell.failed + cell.known == 0 ? Mark::unlisted : mark;
+  for (const MarkStyle& style : kMarkStyles) {
+    if (style.count == nullptr || cell.*style.count == 0) continue;
+    // To lack a required feature is a failure.
+    return cell.unlisted && cell.failed + cell.known == 0 ? Mark::unlisted : style.mark;
+  }
+  return Mark::empty;
 }
 
 std::string cell_text(const Cell& cell) {
-  constexpr std::array kSigns{"✗", "?", "!", "✓", "–"};
-  const Mark mark = mark_of(cell);
-  if (mark == Mark::empty) return "";
-  if (mark == Mark::unlisted) return "○";
-  const u64 marked = counts_by_mark(cell)[static_cast<size_t>(mark)];
+  const MarkStyle& style = style_of(mark_of(cell));
+  if (style.count == nullptr) return style.sign;
+  const u64 marked = cell.*style.count;
   // Skips are no part of the whole, or a port that passes would seem to pass in part.
   const u64 all = cell.passed + cell.failed + cell.known + cell.not_run;
   // The space does not break, which keeps a narrow column to one line.
-  const std::string text = fmt::format("{}\u00a0{}", kSigns[static_cast<size_t>(mark)], marked);
+  const std::string text = fmt::format("{}\u00a0{}", style.sign, marked);
   return marked >= all ? text : fmt::format("{}/{}", text, all);
 }
 

@@ -39,6 +39,16 @@ std::string totals_line(const RunResult& run);
 enum class Mark { failed, not_run, known, passed, skipped, unlisted, empty };
 
 Mark mark_of(const Cell& cell);
+
+struct MarkStyle {
+  Mark mark;
+  const char* word;  // on the console
+  const char* sign;  // in Markdown and HTML
+  const char* html_class;
+  u64 OutcomeCounts::*count = nullptr;  // of the cases that have it
+};
+const MarkStyle& style_of(Mark mark);
+
 // A sign for the mark, so that colour is never the only clue, and how many cases have it: "✗ 12".
 std::string cell_text(const Cell& cell);
 

@@ -121,16 +121,20 @@ void add_test_of_each_case(pugi::xml_node suite, const RunResult& run, RuleResul
   }
 }
 
-// For each cause that shows in this rule, in their order, its smallest case there.
-std::vector<const CaseResult*> smallest_of_each_cause(const RunResult& run,
-                                                      const std::string& rule) {
-  std::vector<const CaseResult*> smallest;
+struct CauseInRule {
+  const Cause* cause;
+  const CaseResult* smallest;  // of its cases in the rule
+};
+
+// In the order of the run's causes.
+std::vector<CauseInRule> causes_in(const RunResult& run, const std::string& rule) {
+  std::vector<CauseInRule> shown;
   for (const Cause& cause : run.causes) {
     const auto found = std::find_if(cause.cases.begin(), cause.cases.end(),
                                     [&](size_t index) { return run.cases[index].rule == rule; });
-    if (found != cause.cases.end()) smallest.push_back(&run.cases[*found]);
+    if (found != cause.cases.end()) shown.push_back({&cause, &run.cases[*found]});
   }
-  return smallest;
+  return shown;
 }
 
 void add_test_of_rule(pugi::xml_node suite, const RunResult& run, RuleResults results,
@@ -145,13 +149,14 @@ void add_test_of_rule(pugi::xml_node suite, const RunResult& run, RuleResults re
     first_with.emplace(result.outcome, &result);
   }
   std::string text = "of this rule's cases, " + counts.text() + "\n";
-  if (const auto failed = smallest_of_each_cause(run, rule); !failed.empty()) {
-    for (const CaseResult* one :
-         std::span(failed).first(std::min(failed.size(), kJunitCausesPerRule))) {
-      if (one != failed.front()) text += "\n" + printable(one->failure->diagnosis) + "\n";
-      text += details_text(details_of(run, *one), "");
+  if (const auto causes = causes_in(run, rule); !causes.empty()) {
+    const CaseResult& first = *causes.front().smallest;
+    for (const auto& [cause, smallest] :
+         std::span(causes).first(std::min(causes.size(), kJunitCausesPerRule))) {
+      if (smallest != &first) text += "\n" + printable(smallest->failure->diagnosis) + "\n";
+      text += details_text(details_of(run, *cause, *smallest), "");
     }
-    add_failure(node, *failed.front(), text, room);
+    add_failure(node, first, text, room);
   } else if (counts.not_run > 0) {
     add_skipped(node, *first_with[Outcome::not_run], text);
   } else if (counts.known > 0) {

@@ -72,10 +72,13 @@ std::string markdown_operations(const RunResult& run) {
 }
 
 std::string markdown_head(const RunResult& run) {
-  constexpr std::array kSigns{"✅", "🟡", "❌", "⚪"};
+  const std::map<Verdict, const char*> signs{{Verdict::conformant, "✅"},
+                                             {Verdict::partial, "🟡"},
+                                             {Verdict::failed, "❌"},
+                                             {Verdict::unavailable, "⚪"}};
   std::string text =
-      fmt::format("## {} {}\n\n{}\n\n", kSigns[static_cast<size_t>(run.verdict)],
-                  markdown_text(verdict_line(run)), markdown_text(subject_line(run)));
+      fmt::format("## {} {}\n\n{}\n\n", signs.at(run.verdict), markdown_text(verdict_line(run)),
+                  markdown_text(subject_line(run)));
   if (run.verdict == Verdict::unavailable) return text;
   return text + totals_line(run) + "\n\n" + markdown_operations(run);
 }

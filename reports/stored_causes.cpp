@@ -8,6 +8,23 @@
 
 namespace conform {
 
+namespace {
+
+// What release 0.1 did not store: the worst case, and the minimal call with its conditions.
+void read_experiments(const Field& stored, const RunResult& run, Cause& cause) {
+  if (const auto conditions = stored.find("conditions")) cause.conditions = conditions->texts();
+  if (const auto minimal = stored.find("minimal")) cause.minimal = minimal->dump();
+  for (const size_t index : cause.cases) {
+    if (run.cases[index].id == stored.text_or("worst", "")) cause.worst = index;
+    const auto& finding = run.cases[index].failure->finding;
+    if (!cause.finding && finding && !finding->minimal.empty() &&
+        Field::parse(finding->minimal, "a finding", Spelling::relaxed).dump() == cause.minimal)
+      cause.finding = finding;
+  }
+}
+
+}  // namespace
+
 // A report names each cause's smallest case. The others have the cause's text as their diagnosis.
 std::vector<Cause> read_stored_causes(const Field& file, const RunResult& run) {
   std::map<std::string, size_t> unplaced;
@@ -24,7 +41,8 @@ std::vector<Cause> read_stored_causes(const Field& file, const RunResult& run) {
                       .reproduced = stored["reproduced"].flag(),
                       .text = stored["text"].text(),
                       .layer = stored["layer"].choice<Layer>(),
-                      .cases = {smallest.mapped()}});
+                      .cases = {smallest.mapped()},
+                      .worst = smallest.mapped()});
   }
   for (const auto& [id, index] : unplaced) {
     const auto cause = by_text.find(run.cases[index].failure->diagnosis);
@@ -35,9 +53,11 @@ std::vector<Cause> read_stored_causes(const Field& file, const RunResult& run) {
   const auto size = [&](size_t index) {
     return std::pair(run.cases[index].failure->elements, index);
   };
-  for (Cause& cause : causes) {
-    std::sort(cause.cases.begin() + 1, cause.cases.end(),
+  const std::vector<Field> stored = file["causes"].items();
+  for (size_t i = 0; i < causes.size(); ++i) {
+    std::sort(causes[i].cases.begin() + 1, causes[i].cases.end(),
               [&](size_t a, size_t b) { return size(a) < size(b); });
+    read_experiments(stored[i], run, causes[i]);
   }
   return causes;
 }

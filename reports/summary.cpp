@@ -146,6 +146,19 @@ void add_arithmetic(const RunResult& run, std::vector<std::string>& remarks) {
   }
 }
 
+void add_detail(std::vector<Detail>& details, const char* label, const std::string& text) {
+  if (!text.empty()) details.push_back({label, printable(text)});
+}
+
+void add_command(std::vector<Detail>& details, const char* label, const std::string& command) {
+  if (!command.empty()) details.push_back({label, printable(command), true});
+}
+
+void add_lines(std::vector<Detail>& details, const char* label, const std::string& text) {
+  for (const std::string& line : printable_lines(text))
+    details.push_back({std::exchange(label, ""), line});
+}
+
 }  // namespace
 
 void OutcomeCounts::add(const CaseResult& result) {
@@ -184,16 +197,6 @@ OutcomeCounts total_of(const RunResult& run) {
   OutcomeCounts total;
   for (const CaseResult& result : run.cases) total.add(result);
   return total;
-}
-
-std::vector<OutcomeCounts> families_of(const RunResult& run) {
-  std::vector<OutcomeCounts> families;
-  for (const CaseResult& result : run.cases) {
-    const std::string family = printable(family_of(result.rule));
-    if (families.empty() || families.back().name != family) families.push_back({family});
-    families.back().add(result);
-  }
-  return families;
 }
 
 std::vector<NormalErrors> normal_errors_of(const RunResult& run) {
@@ -251,55 +254,56 @@ std::vector<std::string> remarks_of(const RunResult& run) {
   return remarks;
 }
 
-std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed) {
-  const Failure& failure = *failed.failure;
+std::vector<Detail> details_of(const Failure& failure) {
   std::vector<Detail> details;
-  const auto add = [&](const char* label, const std::string& text) {
-    if (!text.empty()) details.push_back({label, printable(text)});
-  };
-  add("case", failed.id);
-  for (const RuleText& rule : run.rules) {
-    if (rule.id != failed.rule) continue;
-    add("rule", rule.sentence);
-    add("spec", fmt::format("{}", fmt::join(rule.spec, ", ")));
-  }
-  add("problem", failure.message);
-  add("request", failure.request);
+  add_detail(details, "problem", failure.message);
+  add_detail(details, "request", failure.request);
   if (const auto& difference = failure.difference) {
     if (difference->wrong > 0) {
-      add("differ", fmt::format("{} of {}, the first at index {}", grouped(difference->wrong),
-                                counted(difference->compared, "value"), difference->index));
+      add_detail(details, "differ",
+                 fmt::format("{} of {}, the first at index {}", grouped(difference->wrong),
+                             counted(difference->compared, "value"), difference->index));
     }
-    add("expected", difference->expected);
-    add("actual", difference->actual);
+    add_detail(details, "expected", difference->expected);
+    add_detail(details, "actual", difference->actual);
   }
-  const char* label = "log";
-  for (const std::string& line : printable_lines(failure.log))
-    details.push_back({std::exchange(label, ""), line});
-  add("replay", failure.command);
-  add("shrunk", failure.saved);
+  add_lines(details, "log", failure.log);
+  return details;
+}
+
+std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed) {
+  std::vector<Detail> details;
+  add_detail(details, "case", failed.id);
+  for (const RuleText& rule : run.rules) {
+    if (rule.id != failed.rule) continue;
+    add_detail(details, "rule", rule.sentence);
+    add_detail(details, "spec", fmt::format("{}", fmt::join(rule.spec, ", ")));
+  }
+  std::ranges::move(details_of(*failed.failure), std::back_inserter(details));
+  add_command(details, "replay", failed.failure->command);
+  add_command(details, "shrunk", failed.failure->saved);
+  return details;
+}
+
+std::vector<Detail> details_of(const RunResult& run, const Cause& cause, const CaseResult& failed) {
+  std::vector<Detail> details = details_of(run, failed);
+  const CaseResult& worst = run.cases[cause.worst];
+  if (&worst != &failed && cause.worst != cause.cases.front() && worst.failure->evidence)
+    add_lines(details, "worst",
+              fmt::format("{}, in {}", worst.failure->evidence->grade.worst, worst.id));
+  if (!cause.finding) return details;
+  const Finding& finding = *cause.finding;
+  add_lines(details, "after", excerpt(finding.earlier, kLongestRequest));
+  add_lines(details, "minimal", finding.summary);
+  if (finding.outcome != failed.failure->message) add_lines(details, "gives", finding.outcome);
+  add_lines(details, "needs", fmt::format("{}", fmt::join(cause.conditions, "; ")));
+  add_command(details, "command", finding.command);
+  add_lines(details, "python", finding.python);
   return details;
 }
 
 std::vector<Detail> details_of(const RunResult& run, const Cause& cause) {
-  std::vector<Detail> details = details_of(run, run.cases[cause.cases.front()]);
-  const auto add = [&](const char* label, const std::string& text) {
-    for (const std::string& line : printable_lines(text))
-      details.push_back({std::exchange(label, ""), line});
-  };
-  const CaseResult& worst = run.cases[cause.worst];
-  if (cause.worst != cause.cases.front())
-    add("worst", fmt::format("{}, in {}", worst.failure->evidence->grade.worst, worst.id));
-  if (!cause.finding) return details;
-  const Finding& finding = *cause.finding;
-  add("after", excerpt(finding.earlier, kLongestRequest));
-  add("minimal", finding.summary);
-  if (finding.outcome != run.cases[cause.cases.front()].failure->message)
-    add("gives", finding.outcome);
-  add("needs", fmt::format("{}", fmt::join(cause.conditions, "; ")));
-  add("command", finding.command);
-  add("python", finding.python);
-  return details;
+  return details_of(run, cause, run.cases[cause.cases.front()]);
 }
 
 std::string details_text(const std::vector<Detail>& details, std::string_view indent) {

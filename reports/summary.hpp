@@ -22,9 +22,6 @@ struct OutcomeCounts {
 };
 
 OutcomeCounts total_of(const RunResult& run);
-// In the order in which they ran.
-std::vector<OutcomeCounts> families_of(const RunResult& run);
-
 // One for each dtype that was measured.
 std::vector<NormalErrors> normal_errors_of(const RunResult& run);
 
@@ -40,11 +37,16 @@ std::vector<std::string> remarks_of(const RunResult& run);
 struct Detail {
   std::string label;  // empty where the text continues the line before
   std::string text;
+  bool is_command = false;
 };
 
-// The case, its rule's sentence, the request, the first difference, and the replay command.
+// The problem, the request, the first difference, and the backend's log.
+std::vector<Detail> details_of(const Failure& failure);
+// The case and its rule's sentence, then those of its failure, and the replay command.
 std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed);
-// Those of its smallest case, then its worst element, and its minimal call with what that needs.
+// Those of one of its cases, then its worst element, and its minimal call with what that needs.
+std::vector<Detail> details_of(const RunResult& run, const Cause& cause, const CaseResult& failed);
+// The same, with its smallest case.
 std::vector<Detail> details_of(const RunResult& run, const Cause& cause);
 // Details as aligned lines, each after `indent`.
 std::string details_text(const std::vector<Detail>& details, std::string_view indent);

@@ -137,14 +137,6 @@ class Freezer {
 
 }  // namespace
 
-std::vector<std::string> listed_operations(const Description& backend) {
-  std::vector<std::string> names;
-  for (const Feature feature : backend.features) {
-    if (names.empty() || names.back() != name(feature.op)) names.push_back(name(feature.op));
-  }
-  return names;
-}
-
 std::variant<std::vector<Topic>, Failure> freeze(Backend& backend, const Profile& profile,
                                                  const FreezePlan& plan) {
   const Description description = backend.describe();

@@ -14,9 +14,6 @@ struct FreezePlan {
   std::set<Shape> shapes;
 };
 
-// The names of the operations that a backend lists, in order.
-std::vector<std::string> listed_operations(const Description& backend);
-
 // A topic for each operation. Every call is made again in a new process, and the result is the
 // failure if one goes wrong, or is answered in two ways.
 std::variant<std::vector<Topic>, Failure> freeze(Backend& backend, const Profile& profile,

@@ -3,23 +3,13 @@
 #include <fmt/format.h>
 
 #include "conformance/tools/selftest.hpp"
+#include "harness/cli/flags/values.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/drivers/python.hpp"
 #include "harness/drivers/transcript.hpp"
 
 namespace conform::cli {
 namespace {
-
-template <class Item>
-const Item& named_item(const std::string& kind, const std::string& name,
-                       const std::vector<Item>& items) {
-  std::vector<std::string> names;
-  for (const Item& item : items) {
-    if (item.name == name) return item;
-    names.push_back(item.name);
-  }
-  throw InputError(unknown_name(kind, name, names));
-}
 
 void add_if_given(std::vector<std::string>& words, const char* flag, const std::string& value) {
   if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
@@ -65,7 +55,7 @@ void Target::resolve(const std::string& name) {
     resolve_mutant(after_colon);
   } else if (name.starts_with("lawful:")) {
     is_model_ = true;
-    dialect_ = &named_item("lawful backend", after_colon, lawful_dialects());
+    dialect_ = &row_named("lawful backend", after_colon, lawful_dialects());
   } else if (name.starts_with("replay:")) {
     transcript_ = after_colon;
     const TranscriptHeader header = TranscriptBackend::read_header(transcript_);
@@ -105,7 +95,7 @@ void Target::resolve_by_name(const std::string& name) {
     auto others = python_backends();
     for (const FoundManifest& one : found) others.push_back({one.name, ""});
     others.push_back({"oracle", ""});
-    return resolve_module(named_item("backend", name, others).value);
+    return resolve_module(row_named("backend", name, others).value);
   }
   const auto is_hidden = [&](const FoundManifest& other) {
     return other.name == name && other.bundled;
@@ -118,7 +108,7 @@ void Target::resolve_by_name(const std::string& name) {
 // Left to itself, a mutant runs where its fault can show.
 void Target::resolve_mutant(const std::string& name) {
   is_model_ = true;
-  mutant_ = &named_item("mutant", name, all_mutants());
+  mutant_ = &row_named("mutant", name, all_mutants());
   for (const std::string& candidate : profile_names()) {
     if (profile_.empty() && can_catch(*mutant_, profile_for(candidate, {}))) profile_ = candidate;
   }

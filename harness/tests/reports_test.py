@@ -289,6 +289,15 @@ class JunitRulesTest(unittest.TestCase):
         smallest = FAILING.json["causes"][0]["smallest"]
         self.assertIn(f"--filter={smallest}", FAILING.rules.find(".//failure").text)
 
+    def test_each_failed_rule_has_the_minimal_call_of_its_cause(self):
+        finding = FAILING.json["findings"][0]
+        lengths = FAILING.rules.find(".//*[@name='known-answers/lengths']/failure")
+        for label in ("summary", "command"):
+            self.assertTrue(finding[label])
+            self.assertIn(finding[label], lengths.text)
+        for failure in FAILING.rules.iter("failure"):
+            self.assertRegex(failure.text, r"(?m)^minimal +\{.*\n(.*\n)*command .* eval ")
+
     def test_only_a_rule_with_no_pass_or_with_a_gap_is_skipped(self):
         skip = {"outcome": "skipped", "skip": "missing-trait", "reason": "why"}
         for change, count, found in (
@@ -367,6 +376,18 @@ class SavedReportTest(unittest.TestCase):
         self.assertEqual(again.page.texts("h3"), [f"Cause 1: {cause['text']}"])
         self.assertEqual(again.rules.find(".//failure").get("message"), cause["text"])
         self.assertRegex(again.console, r"uniform +FAIL")
+
+    def test_one_of_release_0_1_need_not_begin_with_a_failure(self):
+        old = json.loads((Path(__file__).parent / "stored/shard-2.json").read_bytes())
+        self.assertNotEqual(old["cases"][0]["id"], old["causes"][0]["smallest"])
+        again = Reports.saved(old)
+        self.assertEqual(again.status, 1)
+        self.assertNotIn("worst", again.page.texts("dt"))
+
+    def test_one_of_a_later_release_keeps_its_minimal_calls(self):
+        again = Reports.saved({**FAILING.json, "suite_version": "0.2.99"})
+        self.assertEqual(again.json["causes"], FAILING.json["causes"])
+        self.assertEqual(again.page.texts("dl"), FAILING.page.texts("dl"))
 
     def test_an_edited_verdict_does_not_pass(self):
         again = Reports.saved({**FAILING.json, "verdict": "conformant"})

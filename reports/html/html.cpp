@@ -5,6 +5,7 @@
 #include "reports/html/charts.hpp"
 #include "reports/html/style.hpp"
 #include "reports/reports.hpp"
+#include "vectors/encoding/placeholders.hpp"
 
 namespace conform {
 namespace {
@@ -13,26 +14,9 @@ constexpr size_t kHtmlCasesPerCause = 200;
 
 // For printable text, in an element or a double-quoted attribute.
 std::string html_text(std::string_view text) {
-  std::string escaped;
-  for (const char character : text) {
-    switch (character) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      default:
-        escaped += character;
-    }
-  }
-  return escaped;
+  static const std::map<std::string, std::string> entities{
+      {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}};
+  return replace_all(text, entities);
 }
 
 std::string html_header(const RunResult& run) {
@@ -54,9 +38,8 @@ std::string html_details(const std::vector<Detail>& details) {
   std::string html = "<dl>\n";
   for (const Detail& detail : details) {
     if (!detail.label.empty()) html += "<dt>" + detail.label + "</dt>";
-    const bool command = detail.label == "replay" || detail.label == "shrunk";
-    html +=
-        fmt::format("<dd{}>{}</dd>\n", command ? " class=\"command\"" : "", html_text(detail.text));
+    html += fmt::format("<dd{}>{}</dd>\n", detail.is_command ? " class=\"command\"" : "",
+                        html_text(detail.text));
   }
   return html + "</dl>\n";
 }
@@ -121,11 +104,10 @@ std::string html_normals(const RunResult& run) {
 }
 
 std::string html_cell(const Cell& cell) {
-  constexpr std::array kClasses{"failed", "not-run", "known", "passed", "skipped", "unlisted"};
   const Mark mark = mark_of(cell);
   if (mark == Mark::empty) return "<td></td>";
-  return fmt::format(R"(<td class="{}" title="{}">{}</td>)", kClasses[static_cast<size_t>(mark)],
-                     cell.text(), cell_text(cell));
+  return fmt::format(R"(<td class="{}" title="{}">{}</td>)", style_of(mark).html_class, cell.text(),
+                     cell_text(cell));
 }
 
 std::string html_column_titles(const Grid& grid) {

@@ -53,9 +53,9 @@ void require_modest(const Profile& profile, const std::vector<Named<Call>>& call
 
 }  // namespace
 
-std::vector<std::string> operation_names(const Profile& profile) {
+std::vector<std::string> operation_names(const std::set<Feature>& features) {
   std::vector<std::string> names;
-  for (const Feature feature : profile.features) {
+  for (const Feature feature : features) {
     if (names.empty() || names.back() != name(feature.op)) names.push_back(name(feature.op));
   }
   return names;

@@ -8,8 +8,8 @@ namespace conform {
 // Begins the name of each such topic, so that none takes the place of a golden one.
 inline constexpr std::string_view kCustomPrefix = "custom-";
 
-// The names of the profile's operations.
-std::vector<std::string> operation_names(const Profile& profile);
+// Each once, in the order of their numbers.
+std::vector<std::string> operation_names(const std::set<Feature>& features);
 
 // A topic for each of `operations`. With no seeds it takes 42, and with no shapes (9).
 // Throws InputError, before any long work, if the cases would be too many or too large.

@@ -78,7 +78,7 @@ void IgnoredMembers::check_request(const Field& request, bool with_traits) {
   const auto op_name = member_of(request, "op");
   const auto op = op_name && op_name->is_text() ? parse_op(op_name->text()) : std::nullopt;
   if (!op) return;
-  Json written{{"id", nullptr}, {"op", nullptr}, {*op == Op::key ? "algorithm" : "key", nullptr}};
+  Json written{{"id", nullptr}, {"op", nullptr}, {takes_key(*op) ? "key" : "algorithm", nullptr}};
   write_parameters(written, {.op = *op});
   std::vector<std::string> known;
   for (const auto& member : written.items()) known.push_back(member.key());

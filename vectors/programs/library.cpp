@@ -11,16 +11,24 @@
 namespace conform {
 namespace {
 
+// `conform vectors generate` writes two index files, a manifest and a schema, beside its vectors.
+enum class FileKind { vectors, program, requests, index };
+
+FileKind kind_of_file(const Field& file) {
+  if (file.find("cases")) return FileKind::vectors;
+  if (file.find("steps")) return FileKind::program;
+  if (file.find("requests")) return FileKind::requests;
+  // What is none of these is left for the reader of programs to refuse.
+  return file.find("files") || file.find("$schema") ? FileKind::index : FileKind::program;
+}
+
 void add_file(Library& library, const Field& file, const Profile& profile, const std::string& label,
               const std::string& id_prefix) {
-  if (file.find("requests") && !file.find("cases") && !file.find("steps")) {
-    library.requests.push_back({label, file});
-    return;
-  }
-  if (!file.find("cases")) {
+  const FileKind kind = kind_of_file(file);
+  if (kind == FileKind::requests) library.requests.push_back({label, file});
+  if (kind == FileKind::program)
     library.programs.push_back({label, read_program_file(file, profile)});
-    return;
-  }
+  if (kind != FileKind::vectors) return;
   std::set<std::string> ids;
   for (Golden& golden : read_cases(file, profile)) {
     if (!ids.insert(golden.id).second)
@@ -28,11 +36,6 @@ void add_file(Library& library, const Field& file, const Profile& profile, const
     golden.id = id_prefix + golden.id;
     library.vectors.push_back(std::move(golden));
   }
-}
-
-// `conform vectors generate` writes a manifest and a schema beside its vectors.
-bool is_index_file(const Field& file) {
-  return (file.find("files") || file.find("$schema")) && !file.find("cases") && !file.find("steps");
 }
 
 bool is_for_other_profile(const Field& file, const Profile& profile) {
@@ -97,7 +100,7 @@ Library load_user_cases(const std::filesystem::path& folder, const Profile& prof
   Library library;
   for (const std::filesystem::path& path : case_files(folder)) {
     const Field file = Field::load(path);
-    if (is_index_file(file) || is_for_other_profile(file, profile)) continue;
+    if (kind_of_file(file) == FileKind::index || is_for_other_profile(file, profile)) continue;
     const std::string label = path.lexically_relative(folder).replace_extension().string();
     add_file(library, file, profile, label, label + "/");
   }
@@ -115,14 +118,15 @@ std::vector<std::string> ignored_in_cases(const std::filesystem::path& folder,
   for (const std::filesystem::path& path : case_files(folder)) {
     const Field file = Field::load(path);
     IgnoredMembers ignored(path.string());
-    if (is_index_file(file)) {
+    const FileKind kind = kind_of_file(file);
+    if (kind == FileKind::index) {
       if (path.filename() != "manifest.json" && path.filename() != "schema.json")
         phrases.push_back(path.string() + ": ignored, since it has no \"cases\" and no \"steps\"");
     } else if (is_for_other_profile(file, profile)) {
       ++other_profiles[file["profile"].text()];
-    } else if (file.find("cases")) {
+    } else if (kind == FileKind::vectors) {
       ignored.check_vectors(file);
-    } else if (file.find("requests") && !file.find("steps")) {
+    } else if (kind == FileKind::requests) {
       ignored.check_requests(file);
     } else {
       ignored.check_program(file);
@@ -130,8 +134,8 @@ std::vector<std::string> ignored_in_cases(const std::filesystem::path& folder,
     for (const std::string& phrase : ignored.phrases()) phrases.push_back(phrase);
   }
   for (const auto& [other, count] : other_profiles) {
-    phrases.push_back(fmt::format("{}: ignored {} file{} for the profile {}", folder.string(),
-                                  count, count == 1 ? "" : "s", other));
+    phrases.push_back(fmt::format("{}: ignored {} for the profile {}", folder.string(),
+                                  counted(count, "file"), other));
   }
   return phrases;
 }

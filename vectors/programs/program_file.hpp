@@ -1,4 +1,4 @@
-// KeyWords programs as JSON: docs/programs.md.
+// Key programs as JSON: docs/programs.md.
 #pragma once
 
 #include "conform/oracle/program.hpp"

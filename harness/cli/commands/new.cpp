@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/cli/command.hpp"
+#include "harness/cli/flags/values.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/drivers/installation.hpp"
 #include "vectors/encoding/placeholders.hpp"
@@ -83,12 +84,7 @@ const std::vector<Starter>& starters() {
 
 // Between double quotes, C, Python, JavaScript and Rust all read this back as `text`.
 std::string string_body(const std::string& text) {
-  std::string escaped;
-  for (const char character : text) {
-    if (character == '"' || character == '\\') escaped += '\\';
-    escaped += character;
-  }
-  return escaped;
+  return replace_all(text, {{"\\", "\\\\"}, {"\"", "\\\""}});
 }
 
 std::string backend_name_of(const std::filesystem::path& folder) {
@@ -140,16 +136,6 @@ void require_room(const std::filesystem::path& folder, const FileSet& files) {
       }
     }
   }
-}
-
-template <typename Row>
-const Row& row_named(const char* kind, const std::string& wanted, const std::vector<Row>& rows,
-                     std::string Row::*name) {
-  std::vector<std::string> names;
-  names.reserve(rows.size());
-  for (const Row& row : rows) names.push_back(row.*name);
-  require_known(kind, wanted, names);
-  return *std::ranges::find(rows, wanted, name);
 }
 
 Exit write_starter(const std::filesystem::path& folder, const Starter& starter,
@@ -205,8 +191,7 @@ void add_new(Command& root) {
       .does([folder, language, profile](const Invocation& invocation) {
         return write_starter(
             *folder, row_named("language", *language, starters(), &Starter::language),
-            row_named("template profile", *profile, kStarterProfiles, &StarterProfile::name),
-            invocation.program);
+            row_named("template profile", *profile, kStarterProfiles), invocation.program);
       });
 }
 

@@ -7,6 +7,7 @@
 #include "harness/cli/target.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/drivers/installation.hpp"
+#include "reports/summary.hpp"
 #include "vectors/encoding/drafts.hpp"
 #include "vectors/encoding/suggestion.hpp"
 #include "vectors/encoding/text.hpp"
@@ -38,16 +39,11 @@ struct VectorFlags {
 
 // Those of `known` that the flags ask for, in its order.
 std::vector<std::string> chosen_topics(const VectorFlags& flags, std::vector<std::string> known) {
-  std::set<std::string> chosen;
-  for (const std::string& list : flags.topics) {
-    for (const std::string& topic : split_list(list)) {
-      require_known(flags.custom() ? "topic for --seed and --shape" : "topic", topic, known);
-      chosen.insert(topic);
-    }
-  }
-  if (!chosen.empty()) {
-    std::erase_if(known, [&](const std::string& topic) { return !chosen.contains(topic); });
-  }
+  const auto chosen =
+      known_items(flags.custom() ? "topic for --seed and --shape" : "topic", flags.topics, known);
+  std::erase_if(known, [&](const std::string& topic) {
+    return !chosen.empty() && std::count(chosen.begin(), chosen.end(), topic) == 0;
+  });
   return known;
 }
 
@@ -74,7 +70,7 @@ std::vector<Topic> topics_for(const VectorFlags& flags, const Profile& profile) 
     }
     return topics;
   }
-  return custom_topics(profile, chosen_topics(flags, operation_names(profile)),
+  return custom_topics(profile, chosen_topics(flags, operation_names(profile.features)),
                        seeds_of(flags, profile.seeds), shapes_of(flags));
 }
 
@@ -122,7 +118,7 @@ std::optional<FileSet> frozen_files(const VectorFlags& flags, const Invocation& 
                     decimal(values), kMostFrozen));
   const auto backend = target.connect();
   const Profile profile = profile_of(target, *backend);
-  plan.operations = chosen_topics(flags, listed_operations(backend->describe()));
+  plan.operations = chosen_topics(flags, operation_names(backend->describe().features));
   const auto frozen = freeze(*backend, profile, plan);
   if (const auto* failure = std::get_if<Failure>(&frozen)) {
     complain(fmt::format("nothing was frozen: {}{}", failure->message,
@@ -167,38 +163,26 @@ Exit generate_vectors(const VectorFlags& flags, const Invocation& invocation) {
 }
 
 void print_wrong_answer(const WrongAnswer& wrong) {
-  const auto detail = [](const char* label, const std::string& text) {
-    if (!text.empty()) print(fmt::format("  {:<9}{}\n", label, printable(text)));
-  };
-  print(fmt::format("wrong: {}\n", printable(wrong.label)));
-  detail("problem", wrong.failure.message);
-  detail("request", wrong.failure.request);
-  if (const auto& difference = wrong.failure.difference) {
-    if (difference->wrong > 0) {
-      detail("differ", fmt::format("{} of {}, the first at index {}", grouped(difference->wrong),
-                                   counted(difference->compared, "value"), difference->index));
-    }
-    detail("expected", difference->expected);
-    detail("actual", difference->actual);
-  }
+  print(fmt::format("wrong: {}\n{}", printable(wrong.label),
+                    details_text(details_of(wrong.failure), "  ")));
 }
 
-void print_answer_tally(const AnswerCounts& tally) {
+void print_answer_counts(const AnswerCounts& counts) {
   const auto print_some = [](const auto& items, const char* kind, const auto& print_one) {
     for (size_t i = 0; i < std::min(items.size(), kAnswersShown); ++i) print_one(items[i]);
     if (items.size() > kAnswersShown) {
       print(fmt::format("{}: {} more\n", kind, grouped(items.size() - kAnswersShown)));
     }
   };
-  for (const auto& [reason, count] : tally.skipped) {
+  for (const auto& [reason, count] : counts.skipped) {
     print(fmt::format("skipped: {}: {}\n", counted(count, "case"), reason));
   }
-  if (tally.repeated > 0)
+  if (counts.repeated > 0)
     print(
-        fmt::format("repeated: {}, not counted again\n", counted(tally.repeated, "right answer")));
-  print_some(tally.missing, "missing",
+        fmt::format("repeated: {}, not counted again\n", counted(counts.repeated, "right answer")));
+  print_some(counts.missing, "missing",
              [](const std::string& id) { print(fmt::format("missing: {}\n", printable(id))); });
-  print_some(tally.wrong, "wrong", print_wrong_answer);
+  print_some(counts.wrong, "wrong", print_wrong_answer);
 }
 
 Exit check_answers(const VectorFlags& flags) {
@@ -221,30 +205,30 @@ Exit check_answers(const VectorFlags& flags) {
       if (!due.names.contains(topic)) known.push_back(generate_topic(profile, topic));
     }
   }
-  const AnswerCounts tally = judge_answers(profile, file, known, due);
-  print_answer_tally(tally);
+  const AnswerCounts counts = judge_answers(profile, file, known, due);
+  print_answer_counts(counts);
 
-  const bool lacks_answers = !tally.missing.empty() && !flags.partial;
-  const bool failed = !tally.wrong.empty() || lacks_answers;
-  if (!failed && tally.right == 0) {
+  const bool lacks_answers = !counts.missing.empty() && !flags.partial;
+  const bool failed = !counts.wrong.empty() || lacks_answers;
+  if (!failed && counts.right == 0) {
     throw InputError(fmt::format("none of the answers in {} could be judged", flags.file));
   }
-  if (!failed && tally.values == 0 && !(due.chosen && due.names.contains("refusals"))) {
+  if (!failed && counts.values == 0 && !(due.chosen && due.names.contains("refusals"))) {
     throw InputError(fmt::format(
         "the answers in {} hold no value that could be judged; to judge refusals alone, give "
         "--topic=refusals",
         flags.file));
   }
   u64 skipped = 0;
-  for (const auto& [reason, count] : tally.skipped) skipped += count;
-  const bool narrowed = !tally.missing.empty() || flags.chooses_topics() || file.lost_first_line;
+  for (const auto& [reason, count] : counts.skipped) skipped += count;
+  const bool narrowed = !counts.missing.empty() || flags.chooses_topics() || file.lost_first_line;
   print(fmt::format("{}: {} right, {} wrong, {} missing, {} skipped; {} of {}, normal {}\n",
                     failed     ? "failed"
                     : narrowed ? "partial"
                                : "passed",
-                    grouped(tally.right), grouped(tally.wrong.size()),
-                    grouped(tally.missing.size()), grouped(skipped), counted(tally.values, "value"),
-                    profile.name, name(file.normal)));
+                    grouped(counts.right), grouped(counts.wrong.size()),
+                    grouped(counts.missing.size()), grouped(skipped),
+                    counted(counts.values, "value"), profile.name, name(file.normal)));
   if (lacks_answers) print("to judge a part of the vectors, give --topic or --partial\n");
   return failed ? Exit::failed : Exit::passed;
 }

@@ -4,17 +4,16 @@
 #include "harness/cli/command.hpp"
 #include "vectors/encoding/field.hpp"
 #include "vectors/encoding/suggestion.hpp"
+#include "vectors/export/custom.hpp"
 
 namespace conform::cli {
 
 Feature feature_in(const Profile& profile, const std::string& op, const std::string& dtype) {
-  std::vector<std::string> ops;
+  require_known("operation of " + profile.name, op, operation_names(profile.features));
   std::vector<std::string> dtypes;
   for (const Feature feature : profile.features) {
-    if (ops.empty() || ops.back() != name(feature.op)) ops.push_back(name(feature.op));
-    if (ops.back() == op) dtypes.push_back(name(feature.dtype));
+    if (name(feature.op) == op) dtypes.push_back(name(feature.dtype));
   }
-  require_known("operation of " + profile.name, op, ops);
   const Op chosen = *parse_op(op);
   if (gives_keys(chosen)) {
     if (!dtype.empty()) throw InputError(op + " takes no --dtype");

@@ -11,15 +11,7 @@ void add_require_flag(Command& command, std::vector<std::string>& lists) {
 }
 
 std::vector<std::string> parse_requirements(const std::vector<std::string>& lists) {
-  std::vector<std::string> requirements;
-  for (const std::string& list : lists) {
-    for (const std::string& requirement : split_list(list)) {
-      require_known("requirement", requirement, requirement_names());
-      if (std::count(requirements.begin(), requirements.end(), requirement) == 0)
-        requirements.push_back(requirement);
-    }
-  }
-  return requirements;
+  return known_items("requirement", lists, requirement_names());
 }
 
 }  // namespace conform::cli

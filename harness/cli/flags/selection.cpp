@@ -19,12 +19,8 @@ std::set<Op> selected_ops(const std::vector<std::string>& lists) {
   std::vector<std::string> known;
   for (const Operation& described : operations()) known.push_back(name(described.op));
   std::set<Op> ops;
-  for (const std::string& list : lists) {
-    for (const std::string& text : split_list(list)) {
-      require_known("operation", text, known);
-      ops.insert(parse_op(text).value());
-    }
-  }
+  for (const std::string& text : known_items("operation", lists, known))
+    ops.insert(parse_op(text).value());
   return ops;
 }
 
@@ -32,12 +28,8 @@ std::set<DType> selected_dtypes(const std::vector<std::string>& lists) {
   std::set<DType> all(kFloats.begin(), kFloats.end());
   all.insert(kIntegers.begin(), kIntegers.end());
   std::set<DType> dtypes;
-  for (const std::string& list : lists) {
-    for (const std::string& text : split_list(list)) {
-      require_known("dtype", text, names_in(all));
-      dtypes.insert(parse_dtype(text).value());
-    }
-  }
+  for (const std::string& text : known_items("dtype", lists, names_in(all)))
+    dtypes.insert(parse_dtype(text).value());
   return dtypes;
 }
 

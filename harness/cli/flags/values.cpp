@@ -45,4 +45,16 @@ std::vector<std::string> split_list(const std::string& text, std::string_view se
   return items;
 }
 
+std::vector<std::string> known_items(const std::string& kind, const std::vector<std::string>& lists,
+                                     const std::vector<std::string>& known) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    for (const std::string& item : split_list(list)) {
+      require_known(kind, item, known);
+      if (std::count(items.begin(), items.end(), item) == 0) items.push_back(item);
+    }
+  }
+  return items;
+}
+
 }  // namespace conform::cli
