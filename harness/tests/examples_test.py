@@ -1,7 +1,6 @@
 """The manual's commands run and print what it shows, and its links work.
 
-An example is an indented `$ COMMAND`, and the lines after it, in which `...` stands for any text.
-Those of one page run in order, in one folder.
+The examples of one page run in order, in one folder. See commands.py for their form.
 """
 
 import os
@@ -9,20 +8,23 @@ import re
 import shutil
 import unittest
 
+from commands import examples, unrun
 from driver import CONFORM, FAILED, PASSED, SOURCE, ConformTest
 from links import broken_links, prose
 from python_driver import PYTHON
 
 DOCS = SOURCE / "docs"
-EXAMPLE = re.compile(r"^    \$ (.*)\n((?:    [^$].*\n)*)", re.MULTILINE)
 LISTED = ("dropout.json", "stateful.json", "cpu-jax.backend.json", "worker.py", "answers.jsonl")
-# These make whole runs, or need PoCL, dieharder, or PyTorch and JAX in CONFORM_NUMPY_PYTHON.
+# .ci/manual runs these. They make whole runs, or need PoCL, dieharder, or PyTorch and JAX in
+# CONFORM_NUMPY_PYTHON.
 SLOW = (
     "README.md",
     "porting.md",
     "protocol.md",
     "scale.md",
     "generators.md",
+    "cuda.md",
+    "libraries.md",
     "jax.md",
     "pytorch.md",
 )
@@ -38,7 +40,7 @@ class Examples(ConformTest):
         for number, page in enumerate(chosen):
             folder = self.folder / str(number)
             shutil.copytree(DOCS / "examples", folder / "docs/examples")
-            for command, shown in EXAMPLE.findall(page.read_text()):
+            for command, shown in examples(page.read_text()):
                 with self.subTest(command, page=page.name):
                     status = FAILED if "# exits 1" in command else PASSED
                     text = self.execute(["/bin/sh", "-c", command], status, cwd=folder).text
@@ -52,6 +54,20 @@ class Examples(ConformTest):
         self.run_pages(
             [page for page in [SOURCE / "README.md", *DOCS.glob("*.md")] if page.name in SLOW]
         )
+
+    def test_every_other_command_is_in_a_script_of_ci_or_is_marked(self):
+        scripts = "".join((SOURCE / ".ci" / name).read_text() for name in ("run", "manual", "wheel"))
+        for page in [SOURCE / "README.md", *DOCS.glob("*.md")]:
+            with self.subTest(page.name):
+                self.assertEqual(unrun(page.read_text(), scripts), [])
+
+    def test_one_that_is_neither_is_found(self):
+        page = (
+            "A\n\n    bare\n\n    $ example\n    shown\n\n1. B\n\n       listed\n\n"
+            "```sh\nmake \\\n  run  # why\nmake\ngpu  # not run in CI: why\n```\n"
+            "```sh\n# not run in CI: why\nnpm\n```\n```\nplain\n```\n```text\n    data\n```\n"
+        )
+        self.assertEqual(unrun(page, "  make run\n# make\n"), ["make", "plain", "bare", "listed"])
 
     def test_listings_are_the_files(self):
         guides = "".join(page.read_text() for page in DOCS.glob("*.md"))

@@ -81,7 +81,7 @@ def command_for(profile: str) -> list[str]:
     return [os.environ.get("CONFORM", "conform"), "serve", f"--backend={name}"]
 
 
-def record(profile: str, sampler: str | None, version: str | None) -> None:
+def record(profile: str, sampler: str | None, version: str | None, folder: Path) -> None:
     command = command_for(profile)
     # With XLA_FLAGS set, the JAX adapter leaves XLA's compiler as users get it.
     environment = {**os.environ, "XLA_FLAGS": ""}
@@ -101,10 +101,10 @@ def record(profile: str, sampler: str | None, version: str | None) -> None:
     if len(lines) == 1:
         sys.exit(f"{PROFILES[profile][0]} has no {sampler}")
     release = hello["version"].partition("+")[0] + (f"-{sampler}" if sampler else "")
-    path = HERE / f"{PROFILES[profile][0].lower()}-{release}" / f"{profile}.jsonl"
-    path.parent.mkdir(exist_ok=True)
+    path = folder / f"{PROFILES[profile][0].lower()}-{release}" / f"{profile}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes("".join(line + "\n" for line in lines).encode())
-    print(f"{path.relative_to(HERE)}: {len(lines) - 1} answers")
+    print(f"{path.relative_to(folder)}: {len(lines) - 1} answers")
 
 
 def main() -> None:
@@ -116,9 +116,10 @@ def main() -> None:
         "--sampler", choices=["exponential"], help="only this, in a folder of its own"
     )
     parser.add_argument("--version", help="the library's, for Random123, which does not say")
+    parser.add_argument("--out", type=Path, default=HERE, help="where the release's folder goes")
     options = parser.parse_args()
     for profile in options.profiles:
-        record(profile, options.sampler, options.version)
+        record(profile, options.sampler, options.version, options.out)
 
 
 if __name__ == "__main__":
