@@ -28,8 +28,7 @@ target_include_directories(conform_oracle SYSTEM PRIVATE ${MPFR_INCLUDE_DIR} ${B
 target_link_libraries(conform_oracle PRIVATE
   $<BUILD_INTERFACE:${MPFR_LIBRARY}> $<BUILD_INTERFACE:${GMP_LIBRARY}>
   $<INSTALL_INTERFACE:conform::mpfr>)
-set_target_properties(conform_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON
-  UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(conform_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 if(CONFORM_TESTS)
   find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)

@@ -56,7 +56,9 @@ class Examples(ConformTest):
         )
 
     def test_every_other_command_is_in_a_script_of_ci_or_is_marked(self):
-        scripts = "".join((SOURCE / ".ci" / name).read_text() for name in ("run", "manual", "wheel"))
+        scripts = "".join(
+            (SOURCE / ".ci" / name).read_text() for name in ("run", "manual", "wheel")
+        )
         for page in [SOURCE / "README.md", *DOCS.glob("*.md")]:
             with self.subTest(page.name):
                 self.assertEqual(unrun(page.read_text(), scripts), [])
