@@ -35,7 +35,7 @@ void add_huge(Cases& cases, const Subject& subject, Extent extent) {
 }
 
 // Each size has a case of its own, so that a machine runs those that its memory allows.
-void huge_cases(Cases& cases) {
+void huge_window_cases(Cases& cases) {
   constexpr u64 kPast = 1029;
   for (const Subject& subject : subjects(cases.profile)) {
     const auto [op, dtype] = subject.feature;
@@ -81,7 +81,7 @@ std::vector<Rule> windows() {
        RuleKind::value,
        "Values are right on both sides of 2^31 and 2^32, in elements and in bytes.",
        {"GEN-6"},
-       huge_cases,
+       huge_window_cases,
        nullptr,
        Trait::windows},
       {"windows/combinations",
