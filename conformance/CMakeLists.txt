@@ -1,6 +1,6 @@
 find_package(xtensor REQUIRED)
 
-conform_add_part(backend USES conform_programs)
+conform_add_part(backend USES conform_programs PRIVATE xtensor)
 conform_add_part(results COLD USES conform_backend)
 conform_add_part(compare USES conform_results Threads::Threads PRIVATE xtensor)
 # Nothing reads errno or the flags of a float operation, and keeping them would stop vectorisation.

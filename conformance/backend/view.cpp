@@ -1,34 +1,63 @@
 #include "conformance/backend/view.hpp"
 
-#include <cstring>
-#include <type_traits>
+#include <algorithm>
+#include <array>
 #include <utility>
+
+#include "vectors/encoding/xtensor.hpp"
 
 namespace conform {
 namespace {
 
-// Calls copy(offset in the buffer, offset in the dense array, size) for each element, in bytes.
-// The size is a constant of its type, so that a copy needs no call.
-template <class Copy>
-void for_each_element(const View& view, const Shape& shape, DType dtype, const Copy& copy) {
-  const auto walk = [&](auto size) {
-    const u64 length = shape.empty() ? 1 : shape.back();
-    const u64 stride = shape.empty() ? 0 : view.strides.back();
-    Shape index(shape.size() - (shape.empty() ? 0 : 1));
-    u64 start = view.offset;
-    for (u64 done = 0, count = element_count(shape); done < count; done += length) {
-      for (u64 i = 0; i < length; ++i) copy((start + i * stride) * size, (done + i) * size, size);
-      for (size_t axis = index.size(); axis-- > 0;) {
-        start += view.strides[axis];
-        if (++index[axis] < shape[axis]) break;
-        start -= std::exchange(index[axis], 0) * view.strides[axis];
+// Axes that give the same elements in the same order. xtensor is quicker the fewer there are.
+struct MergedAxes {
+  MergedAxes(const View& view, const Shape& whole) {
+    for (size_t axis = 0; axis < whole.size(); ++axis) {
+      const auto stride = static_cast<std::ptrdiff_t>(view.strides[axis]);
+      if (whole[axis] == 1) continue;
+      if (shape.back() == 1 || std::cmp_equal(strides.back(), view.strides[axis] * whole[axis])) {
+        shape.back() *= whole[axis];
+        strides.back() = stride;
+      } else {
+        shape.push_back(whole[axis]);
+        strides.push_back(stride);
       }
     }
+  }
+
+  Shape shape{1};
+  std::vector<std::ptrdiff_t> strides{0};
+};
+
+// An element's bytes. Unlike an integer, it may lie in any array of bytes.
+template <size_t kSize>
+using ElementBytes = std::array<u8, kSize>;
+
+// Calls copy(iterator through the view of `buffer`, pointer into `dense`, count).
+template <class Element, class Copy>
+void copy_elements(const View& view, MergedAxes axes, u8* buffer, u8* dense, const Copy& copy) {
+  const u64 count = element_count(axes.shape);
+  auto flat = xt::adapt(reinterpret_cast<Element*>(buffer), view.size, xt::no_ownership(),
+                        std::array{view.size});
+  const auto through = [&](auto shape, auto strides) {
+    auto seen = xt::strided_view(flat, std::move(shape), std::move(strides), view.offset,
+                                 xt::layout_type::dynamic);
+    copy(seen.begin(), reinterpret_cast<Element*>(dense), count);
   };
-  if (width(dtype) == 8) return walk(std::integral_constant<size_t, 1>());
-  if (width(dtype) == 16) return walk(std::integral_constant<size_t, 2>());
-  if (width(dtype) == 32) return walk(std::integral_constant<size_t, 4>());
-  walk(std::integral_constant<size_t, 8>());
+  if (axes.shape.size() == 1) return through(std::array{count}, std::array{axes.strides[0]});
+  through(std::move(axes.shape), std::move(axes.strides));
+}
+
+// `copy` writes to only one of the two arrays.
+template <class Copy>
+void copy_through(const View& view, const Array& buffer, const Array& dense, const Copy& copy) {
+  if (dense.bytes.empty()) return;
+  const auto in_width = width(dense.dtype) == 8    ? copy_elements<ElementBytes<1>, Copy>
+                        : width(dense.dtype) == 16 ? copy_elements<ElementBytes<2>, Copy>
+                        : width(dense.dtype) == 32 ? copy_elements<ElementBytes<4>, Copy>
+                                                   : copy_elements<ElementBytes<8>, Copy>;
+  in_width(view, {view, dense.shape}, const_cast<u8*>(buffer.bytes.data()),
+           const_cast<u8*>(dense.bytes.data()), copy);
 }
 
 }  // namespace
@@ -54,21 +83,15 @@ Array View::scatter(const Array& array) const {
   Array buffer(array.dtype, {0});
   buffer.shape = {size};
   buffer.bytes.assign(size * byte_size(array.dtype), kFillByte);
-  for_each_element(
-      *this, array.shape, array.dtype,
-      [to = buffer.bytes.data(), from = array.bytes.data()](u64 seen, u64 dense, auto bytes) {
-        std::memcpy(to + seen, from + dense, bytes);
-      });
+  copy_through(*this, buffer, array,
+               [](auto seen, const auto* dense, u64 count) { std::copy_n(dense, count, seen); });
   return buffer;
 }
 
 Array View::gather(const Array& buffer, const Shape& shape) const {
   Array array(buffer.dtype, shape);
-  for_each_element(
-      *this, shape, array.dtype,
-      [to = array.bytes.data(), from = buffer.bytes.data()](u64 seen, u64 dense, auto bytes) {
-        std::memcpy(to + dense, from + seen, bytes);
-      });
+  copy_through(*this, buffer, array,
+               [](auto seen, auto* dense, u64 count) { std::copy_n(seen, count, dense); });
   return array;
 }
 
