@@ -1,6 +1,8 @@
 // The whole boundary to a candidate: it describes itself, and answers one request at a time.
 #pragma once
 
+#include <functional>
+
 #include "conformance/backend/description.hpp"
 #include "conformance/backend/errors.hpp"
 #include "conformance/backend/request.hpp"
@@ -26,6 +28,10 @@ class Backend {
   virtual ProgramReply run(const ProgramRequest& request) = 0;
   // Ends its process, if it has one. The next request meets one that has answered nothing yet.
   virtual Ending finish() = 0;
+
+  // Has `work` called once in each exchange from now on, while the backend makes its answer; an
+  // empty function ends that. False if this backend leaves its caller no such time.
+  virtual bool while_waiting(const std::function<void()>& /*work*/) { return false; }
 };
 
 }  // namespace conform

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -56,6 +58,13 @@ struct Reply {
   double seconds = 0;             // that the operation itself took, where that is known
   bool wrote_outside = false;     // with Status::error: it wrote past a buffer, as `message` tells
   std::optional<Array> next_key;  // flat; of a draw, under that trait
+
+  // Only inside `conform serve`: in place of the bytes of `data`, those that a plug-in wrote, where
+  // they lie. They are there while `owner` is.
+  struct InPlace {
+    std::span<const u8> bytes;
+    std::shared_ptr<void> owner;
+  } in_place;
 };
 
 // Asks for the gradient, in `weights`, of sum(weights * the step's sample).

@@ -7,6 +7,8 @@
 namespace conform {
 namespace {
 
+constexpr size_t kUsualMembers = 8;
+
 Json view_json(const View& view) {
   return {{"size", view.size}, {"offset", view.offset}, {"strides", view.strides}};
 }
@@ -40,6 +42,8 @@ std::vector<Range> read_windows(const Field& list, u64 elements) {
 Json members_after_key(const Request& request) {
   const Call& call = request.call;
   Json rest = Json::object();
+  // Growing an object copies its members.
+  rest.get_ref<Json::object_t&>().reserve(kUsualMembers);
   write_parameters(rest, call);
   if (request.variant) rest["variant"] = *request.variant;
   if (request.key_view) rest["key_view"] = view_json(*request.key_view);
@@ -61,14 +65,20 @@ Json request_json(const Request& request) {
   return json;
 }
 
+Json members_after_arguments(const ProgramRequest& request) {
+  Json rest = Json::object();
+  if (request.variant) rest["variant"] = *request.variant;
+  if (request.gradient)
+    rest["gradient"] = {{"of", request.gradient->step},
+                        {"weights", hex_list(request.gradient->weights)}};
+  return rest;
+}
+
 Json request_json(const ProgramRequest& request) {
   Json json{{"op", "program"},
             {"program", program_json(request.program)},
             {"arguments", arguments_json(request.arguments)}};
-  if (request.variant) json["variant"] = *request.variant;
-  if (request.gradient)
-    json["gradient"] = {{"of", request.gradient->step},
-                        {"weights", hex_list(request.gradient->weights)}};
+  json.update(members_after_arguments(request));
   return json;
 }
 

@@ -10,6 +10,8 @@ Json request_json(const Request& request);
 Json request_json(const ProgramRequest& request);
 // All but `op` and `key`.
 Json members_after_key(const Request& request);
+// All but `op`, `program` and `arguments`.
+Json members_after_arguments(const ProgramRequest& request);
 
 // Each throws InputError.
 Request read_request(const Field& field, const Profile& profile);

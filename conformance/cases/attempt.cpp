@@ -47,22 +47,51 @@ void record_loss(CaseResult& result, Failure failure, const BackendLost& lost) {
 }
 
 Attempt attempt(const Session& session, const Case& one) {
+  return OpenAttempt(session, one, false).close();
+}
+
+OpenAttempt::OpenAttempt(const Session& session, const Case& one, bool defers)
+    : session_(session), case_(one), made_{result_for(one)}, probe_(session_, made_.result) {
+  probe_.defers = defers;
+  step([&] {
+    skip_unless_runnable(session_, case_);
+    try {
+      case_.body(probe_);
+    } catch (...) {
+      // The claim that is waiting came first, and so does its failure.
+      probe_.settle();
+      throw;
+    }
+  });
+}
+
+double OpenAttempt::settle() {
+  return is_settled() ? 0 : step([&] { probe_.settle(); });
+}
+
+Attempt OpenAttempt::close() && {
+  settle();
+  made_.ending = probe_.ending();
+  return std::move(made_);
+}
+
+// The case passes when a step leaves nothing to claim.
+double OpenAttempt::step(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
-  Attempt made{result_for(one)};
-  CaseResult& result = made.result;
-  Probe probe(session, result);
+  CaseResult& result = made_.result;
   try {
-    skip_unless_runnable(session, one);
-    one.body(probe);
-    probe.conclude();
-    result.outcome = Outcome::pass;
+    work();
+    if (is_settled()) {
+      probe_.conclude();
+      result.outcome = Outcome::pass;
+    }
   } catch (CaseFailed& failed) {
     result.outcome = Outcome::fail;
     result.failure = std::move(failed.failure);
-    if (one.rule->declinable && !session.profile.has_oracle() &&
+    if (case_.rule->declinable && !session_.profile.has_oracle() &&
         result.failure->symptom == Symptom::law_broken)
       result.failure->message +=
-          fmt::format(" (a design that does not promise this may decline {})", one.rule->id);
+          fmt::format(" (a design that does not promise this may decline {})", case_.rule->id);
   } catch (CaseSkipped& skipped) {
     record_skip(result, std::move(skipped));
   } catch (const NotRecorded& missing) {
@@ -70,9 +99,9 @@ Attempt attempt(const Session& session, const Case& one) {
   } catch (const BackendLost& lost) {
     // A process that did not start has not seen the request.
     record_loss(result,
-                lost.at_start ? Failure{.request = "hello"} : probe.failure(Symptom::crash, ""),
+                lost.at_start ? Failure{.request = "hello"} : probe_.failure(Symptom::crash, ""),
                 lost);
-    made.lost_at_start = lost.at_start;
+    made_.lost_at_start = lost.at_start;
   } catch (const Interrupted&) {
     throw;
   } catch (const InputError&) {
@@ -82,9 +111,9 @@ Attempt attempt(const Session& session, const Case& one) {
   } catch (const std::exception& error) {
     result.reason = std::string("internal error: ") + error.what();
   }
-  made.ending = probe.ending();
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return made;
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  result.seconds += elapsed.count();
+  return elapsed.count();
 }
 
 }  // namespace conform

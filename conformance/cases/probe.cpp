@@ -84,7 +84,20 @@ void Probe::fail_for_lack_of(Feature feature) {
 
 void Probe::skip(Skip skip, const std::string& reason) { throw CaseSkipped{skip, reason}; }
 
-void Probe::restart() { ending_ = session_.backend.finish(); }
+void Probe::restart() {
+  settle();
+  ending_ = session_.backend.finish();
+}
+
+void Probe::defer(std::function<void()> claim) {
+  settle();
+  deferred_ = std::move(claim);
+  if (!defers) settle();
+}
+
+void Probe::settle() {
+  if (deferred_) std::exchange(deferred_, nullptr)();
+}
 
 void Probe::fail_on(Symptom symptom, const std::string& message, const std::string& grounds) {
   CaseFailed failed{failure(symptom, message + ": " + grounds)};
@@ -105,6 +118,7 @@ void Probe::conclude() {
 }
 
 Reply Probe::send(Request& request) {
+  settle();
   if (is_spared(request.call)) skip(Skip::no_batching, kOneKeyACall);
   if (!request.variant) request.variant = session_.variant;
   latest_ = std::make_shared<const Request>(request);
@@ -206,6 +220,7 @@ Array Probe::get(Request request) {
 }
 
 ProgramReply Probe::get(ProgramRequest request) {
+  settle();
   if (!request.variant) request.variant = session_.variant;
   latest_.reset();
   latest_program_ = std::make_shared<const ProgramRequest>(request);
@@ -279,6 +294,7 @@ CaseFailed Probe::wrong_values(const Request& request, const JudgedOutput& sampl
 }
 
 void Probe::judge(const Request& request, const JudgedOutput& sample, const Expecter& expecter) {
+  settle();
   result_.compared += sample.size();
   const Agreement agreed = agreement(sample, expecter);
   if (!agreed.holds() && is_widened(profile, request.effective_call(), sample)) return;
@@ -287,18 +303,18 @@ void Probe::judge(const Request& request, const JudgedOutput& sample, const Expe
     result_.fusing = agreed.fused ? Fusing::fused : Fusing::unfused;
 }
 
-Array Probe::check(Call call) { return check(Request{std::move(call)}); }
+const Array& Probe::check(Call call) { return check(Request{std::move(call)}); }
 
-Array Probe::check(const Request& request) {
+const Array& Probe::check(Request request) {
+  settle();
+  checked_ = {};
   if (is_spared(request.call)) {
     spared_ = true;
-    return {};
+    return checked_;
   }
-  Request sent = request;
-  Array output = output_of(sent);
-  const JudgedOutput sample(output, sent.windows);
-  judge(sent, sample, oracle_for(sent.effective_call(), sample));
-  return output;
+  checked_ = output_of(request);
+  defer([this, sent = latest_] { check_output(*sent, checked_); });
+  return checked_;
 }
 
 void Probe::check_output(const Call& call, const Array& output) {

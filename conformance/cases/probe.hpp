@@ -48,6 +48,7 @@ class Probe {
   const Description& backend;
   Dice dice;
   bool screens = true;  // or else the scalar oracle judges every value
+  bool defers = false;  // whether a claim may wait for `settle`
 
   // Random keys. Where keys are opaque, the backend makes them.
   Array keys(const Shape& batch = {});
@@ -68,9 +69,9 @@ class Probe {
   bool ask(Request request);
 
   // Value claims. A batched call is passed over if the backend takes one key a call, and then gives
-  // no output.
-  Array check(Call call);
-  Array check(const Request& request);
+  // no output. The output is there until the next `check`.
+  const Array& check(Call call);
+  const Array& check(Request request);
   void check(const Golden& golden);
   // An output that came some other way, such as out of a program.
   void check_output(const Call& call, const Array& output);
@@ -85,6 +86,13 @@ class Probe {
   void differ(const std::string& claim, const Array& one, const Array& other);
   void require_but_for_chance(bool holds, const std::string& complaint);
   void require_plausible(const std::vector<Count>& counts);
+
+  // A claim that needs no more requests. Where the probe defers, it waits until the case next asks
+  // or judges something, or else until `settle`, so it must own what it reads.
+  void defer(std::function<void()> claim);
+  [[nodiscard]] bool is_settled() const { return !deferred_; }
+  // Makes the claim that is waiting, if one is.
+  void settle();
 
   [[noreturn]] void fail(Symptom symptom, const std::string& message);
   [[noreturn]] void fail_for_lack_of(Feature feature);
@@ -131,6 +139,8 @@ class Probe {
   u64 latest_elements_ = 0;
   RequestKind latest_kind_;
   std::vector<Exchange> unjudged_;
+  Array checked_;
+  std::function<void()> deferred_;
   std::optional<Ending> ending_;
   bool spared_ = false;
   std::optional<Array> next_key_;

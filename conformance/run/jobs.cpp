@@ -27,7 +27,7 @@ void require_same_backend(Description first, const Description& other) {
 }  // namespace
 
 Jobs::Jobs(const Session& session, const std::vector<const Case*>& cases, const Waivers& waivers,
-           std::vector<std::unique_ptr<Backend>> others)
+           std::vector<std::unique_ptr<Backend>> others, bool may_run_ahead)
     : session_(session),
       cases_(cases),
       waivers_(waivers),
@@ -35,6 +35,11 @@ Jobs::Jobs(const Session& session, const std::vector<const Case*>& cases, const 
       limit_(cases.size()) {
   jobs_.emplace_back(session.backend, session.profile);
   if (others_.empty()) alone_ = &jobs_.front();
+  if (others_.empty() && may_run_ahead) {
+    overlap_.emplace(session.backend, cases.size(), [this](size_t index, bool defers) {
+      return std::make_unique<OpenAttempt>(session_for(*alone_, index), *cases_[index], defers);
+    });
+  }
   for (const auto& other : others_) {
     Job& job = jobs_.emplace_back(*other, session.profile);
     try {
@@ -46,11 +51,14 @@ Jobs::Jobs(const Session& session, const std::vector<const Case*>& cases, const 
   }
 }
 
-Attempt Jobs::run(Job& job, size_t index) {
-  const Case& one = *cases_[index];
+Session Jobs::session_for(Job& job, size_t index) const {
   // A case that a glob lists is expected to fail, and must be run to see that it still does.
-  const bool is_listed = waivers_.listing(one.id) != nullptr;
-  return attempt(session_.through(is_listed ? job.backend : job.guard), one);
+  const bool is_listed = waivers_.listing(cases_[index]->id) != nullptr;
+  return session_.through(is_listed ? job.backend : job.guard);
+}
+
+Attempt Jobs::run(Job& job, size_t index) const {
+  return attempt(session_for(job, index), *cases_[index]);
 }
 
 // False if there is no case left for this job.
@@ -94,6 +102,7 @@ void Jobs::help(Job& job) {
 }
 
 Attempt Jobs::take(size_t index) {
+  if (overlap_) return overlap_->take(index);
   if (alone_ != nullptr) return run(*alone_, index);
   const auto has_arrived = [&] { return done_.contains(index); };
   std::unique_lock lock(mutex_);

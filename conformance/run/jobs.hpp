@@ -8,12 +8,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "conformance/cases/attempt.hpp"
 #include "conformance/run/loss_guard.hpp"
+#include "conformance/run/overlap.hpp"
 #include "conformance/run/waivers.hpp"
 
 namespace conform {
@@ -24,9 +26,9 @@ namespace conform {
 class Jobs {
  public:
   // One more job for each of `others`. The session has been greeted, and all three references must
-  // outlive this.
+  // outlive this. Unless `may_run_ahead`, a single job starts no case before it is taken.
   Jobs(const Session& session, const std::vector<const Case*>& cases, const Waivers& waivers,
-       std::vector<std::unique_ptr<Backend>> others);
+       std::vector<std::unique_ptr<Backend>> others, bool may_run_ahead);
   Jobs(const Jobs&) = delete;
   Jobs& operator=(const Jobs&) = delete;
   ~Jobs() { join(); }
@@ -54,7 +56,8 @@ class Jobs {
     Job* lost = nullptr;  // the job, if no other may run a later case
   };
 
-  Attempt run(Job& job, size_t index);
+  Session session_for(Job& job, size_t index) const;
+  Attempt run(Job& job, size_t index) const;
   bool run_next(Job& job);
   void help(Job& job);
   void join();
@@ -66,6 +69,7 @@ class Jobs {
   std::deque<Job> jobs_;
   std::vector<std::thread> threads_;
   Job* alone_ = nullptr;
+  std::optional<Overlap> overlap_;
 
   std::mutex mutex_;  // for all that follows
   std::condition_variable arrived_;

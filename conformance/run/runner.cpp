@@ -147,7 +147,7 @@ class Run {
     std::vector<std::unique_ptr<Backend>> others;
     while (others.size() + 1 < std::min(options_.jobs, cases_.size()))
       others.push_back(options_.connect());
-    Jobs jobs(session_, cases_, waivers_, std::move(others));
+    Jobs jobs(session_, cases_, waivers_, std::move(others), !options_.fail_fast);
     for (size_t i = 0; i < cases_.size() && run_.message.empty(); ++i) {
       if (options_.progress) options_.progress(i, cases_.size(), cases_[i]->id);
       record(i, jobs.take(i));

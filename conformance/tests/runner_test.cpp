@@ -19,11 +19,18 @@ struct Hooked : ModelBackend {
   Hooked() : ModelBackend(default_profile(), nullptr) {}
 
   Reply call(const Request& request) override {
+    if (meanwhile) meanwhile();
     auto reply = hook ? hook(request) : std::nullopt;
     return reply ? *reply : ModelBackend::call(request);
   }
   Ending finish() override { return ending; }
+  bool while_waiting(const std::function<void()>& work) override {
+    if (leaves_time) meanwhile = work;
+    return leaves_time;
+  }
 
+  bool leaves_time = true;
+  std::function<void()> meanwhile;
   std::function<std::optional<Reply>(const Request&)> hook;
   Ending ending;
 };
@@ -67,6 +74,48 @@ TEST_CASE("a fault of conform in one case costs that case, and is no pass") {
   REQUIRE(run.has(Kind::own_fault));
   CHECK_THAT(run.run_failures.front().message, containing("off by one, in broken"));
   CHECK_THAT(run.cases[2].reason, containing("out of memory"));
+}
+
+TEST_CASE("judging while the backend works changes neither its requests nor the results") {
+  const auto draw = [](Probe& probe, u64 length) {
+    probe.check(sampler_call({Op::uniform, DType::f32}, probe.keys(), {length}));
+  };
+  // A length of 13 is answered wrongly, and one of 66 loses the backend.
+  const std::vector<Case> cases{
+      case_with("refused", [](Probe& probe) { probe.require(false, "so the test says"); }),
+      case_with("right", [&](Probe& probe) { draw(probe, 1); }),
+      case_with("wrong", [&](Probe& probe) { draw(probe, 13); }),
+      case_with("lost", [&](Probe& probe) { draw(probe, 66); }),
+      case_with("wrong-then-more", [&](Probe& probe) { draw(probe, 13), draw(probe, 2); }),
+      case_with("wrong-then-skipped",
+                [&](Probe& probe) { draw(probe, 13), Probe::skip(Skip::no_batching, ""); }),
+      case_with("wrong-before-a-skip", [&](Probe& probe) { draw(probe, 13); }),
+      skipping_case("skipped", Skip::missing_trait),
+      case_with("right-again", [&](Probe& probe) { draw(probe, 3); }),
+      case_with("wrong-at-the-end", [&](Probe& probe) { draw(probe, 13); })};
+  std::map<bool, std::vector<Call>> calls;
+  for (const bool leaves_time : {false, true}) {
+    Hooked backend;
+    backend.leaves_time = leaves_time;
+    backend.hook = [&](const Request& request) -> std::optional<Reply> {
+      calls[leaves_time].push_back(request.call);
+      if (request.call.shape == Shape{66}) throw BackendLost(BackendLost::Kind::crash, "gone", "");
+      Reply reply = backend.ModelBackend::call(request);
+      if (request.call.shape == Shape{13}) reply.data.bytes[0] ^= 1;
+      return reply;
+    };
+    CHECK(outcomes_of(run_on(backend, cases, {.experiments = false})) == "fpfcfffspf");
+    CHECK(!backend.meanwhile);
+  }
+  CHECK(calls[true] == calls[false]);
+}
+
+TEST_CASE("an output that waits to be judged is not lost to an interrupt in the next case") {
+  Hooked backend;
+  const RunResult run = run_on(
+      backend, {draw_case(DType::f32, 1), case_with("ends", [](Probe&) { throw Interrupted(); })});
+  CHECK(run.interrupted);
+  CHECK(outcomes_of(run) == "pn");
 }
 
 TEST_CASE("only skips of what a backend does not claim leave it conformant") {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <future>
+#include <memory>
 
 #include "conformance/compare/screen/screen.hpp"
 #include "conformance/rules/sampling.hpp"
@@ -113,18 +114,19 @@ void sweep_segment(Probe& probe, const Sweep& sweep, Range segment) {
     return rules::count_extremes(probe, sampler_call(sweep.feature, {}, {}), segment.count);
   const auto start = std::chrono::steady_clock::now();
   double in_backend = 0;
-  NormalSweep normals(probe);
+  const auto normals = std::make_shared<NormalSweep>(probe);
   for (u64 first = segment.first; first < segment.end(); first += kChunk) {
     const Call call = chunk_call(probe, sweep.feature, std::min(kChunk, segment.end() - first));
     const bool spot_check = first / kChunk % kSpotCheckEvery == 0;
     if (call.op == Op::normal) {
-      normals.add(call, sweep.screens && !spot_check);
+      normals->add(call, sweep.screens && !spot_check);
     } else {
+      probe.settle();
       probe.screens = sweep.screens && !spot_check;
       in_backend += sweep_exact(probe, call, sweep.screen, spot_check);
     }
   }
-  normals.finish();
+  probe.defer([normals] { normals->finish(); });
   if (sweep.times == nullptr) return;
   sweep.times->backend += in_backend;
   sweep.times->verifying +=

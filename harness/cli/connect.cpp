@@ -56,11 +56,13 @@ std::unique_ptr<Backend> Target::connect() const {
     complain(text.substr(0, end), text.substr(end + 1));
   };
   Launch worker = launch();
-  if (manifest_.launch.command.empty()) worker.environment[kLockstepVariable] = "1";
-  return std::make_unique<Supervisor>(Supervisor::Options{
-      worker, profile_, flags_.timeout,
-      command_.empty() ? std::optional(manifest_.if_missing) : std::nullopt, warn, manifest_.impl,
-      manifest_.launch.command.empty() ? "" : build_digest(manifest_.launch)});
+  const bool is_our_own = manifest_.launch.command.empty();
+  if (is_our_own) worker.environment[kLockstepVariable] = "1";
+  return std::make_unique<Supervisor>(
+      Supervisor::Options{worker, profile_, flags_.timeout,
+                          command_.empty() ? std::optional(manifest_.if_missing) : std::nullopt,
+                          warn, manifest_.impl, is_our_own ? "" : build_digest(manifest_.launch),
+                          is_our_own ? Wire::attached : Wire::protocol});
 }
 
 std::unique_ptr<Backend> Target::open_here(const std::string& profile) const {

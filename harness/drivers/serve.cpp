@@ -14,8 +14,9 @@ constexpr size_t kSmallestLent = size_t{1} << 16;
 
 class Server {
  public:
-  Server(std::FILE* out, const Opener& open, const std::string& impl, const std::string& build)
-      : out_(out), open_(open), impl_(impl), build_(build) {
+  Server(std::FILE* in, std::FILE* out, const Opener& open, const std::string& impl,
+         const std::string& build)
+      : in_(in), out_(out), open_(open), impl_(impl), build_(build) {
     // No program that a plug-in starts has that promise.
     unsetenv(kLockstepVariable);
   }
@@ -26,18 +27,22 @@ class Server {
     try {
       const Field request =
           Field::parse(line, "the request", Spelling::relaxed, JsonSource::message);
+      if (in_lockstep_)
+        read_attachments(
+            request, [this](size_t count) { return receive(count); }, UINT64_MAX);
       if (const auto given = request.find("id")) id = given->natural();
       const std::string op = request["op"].text();
       if (op == "hello") return send({greet(request)});
       if (!backend_) throw InputError("the first request must be a hello that succeeds");
       if (op == "program" && description_.has(Trait::programs)) {
-        return send(reply_frame(backend_->run(read_program_request(request, profile_)), id));
+        return send(
+            reply_frame(backend_->run(read_program_request(request, profile_)), id, wire()));
       }
       Reply reply = lists(request)
                         ? call(read_request(request, profile_))
                         : Reply{Status::unsupported, "hello does not list this operation or dtype"};
-      send(reply_frame(reply, op != "key", id));
-      lent_ = std::move(reply.data);
+      send(reply_frame(reply, op != "key", id, wire()));
+      lent_ = std::move(reply);
     } catch (const std::bad_alloc&) {
       send(reply_frame({Status::error, "the output does not fit in memory"}, false, id));
     } catch (const std::exception& error) {
@@ -52,6 +57,15 @@ class Server {
   }
 
  private:
+  [[nodiscard]] Wire wire() const { return in_lockstep_ ? Wire::attached : Wire::protocol; }
+
+  std::vector<u8> receive(size_t count) {
+    std::vector<u8> bytes(count);
+    if (std::fread(bytes.data(), 1, count, in_) < count)
+      throw InputError("the request is cut short");
+    return bytes;
+  }
+
   std::string greet(const Field& hello) {
     if (backend_) return declined_hello_line("error", "hello comes only once");
     if (hello["protocol"].natural() < kProtocol)
@@ -119,6 +133,7 @@ class Server {
     return bytes;
   }
 
+  std::FILE* in_;
   std::FILE* out_;
   const Opener& open_;
   const std::string& impl_;
@@ -128,14 +143,14 @@ class Server {
   Profile profile_;
   std::exception_ptr declined_;
   bool in_lockstep_ = std::getenv(kLockstepVariable) != nullptr;
-  Array lent_;  // the pipe may refer to it until the next request
+  Reply lent_;  // the pipe may refer to it until the next request
 };
 
 }  // namespace
 
 void serve(std::FILE* in, std::FILE* out, const Opener& open, const std::string& impl,
            const std::string& build) {
-  Server server(out, open, impl, build);
+  Server server(in, out, open, impl, build);
   Watcher watcher;
   char* line = nullptr;
   size_t capacity = 0;

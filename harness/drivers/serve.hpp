@@ -17,7 +17,8 @@ struct UnsupportedProfile : BackendUnavailable {
 using Opener = std::function<std::unique_ptr<Backend>(const std::string& profile)>;
 
 // Set in the environment of a `conform serve` whose stdout the supervisor itself reads, one whole
-// reply before the next request. A reply's memory can then be lent to the pipe, with no copy.
+// reply before the next request. A reply's memory can then be lent to the pipe, with no copy, and
+// arrays travel as Wire::attached.
 inline constexpr const char* kLockstepVariable = "CONFORM_SERVE_IN_LOCKSTEP";
 
 // Answers requests until the input ends. A bad request gets an error reply, and no more. If the

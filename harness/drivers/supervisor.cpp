@@ -75,7 +75,7 @@ auto Supervisor::converse(const std::string& request, double seconds, u64 elemen
   std::unique_ptr<Worker> worker = std::move(worker_);
   try {
     const std::string line =
-        worker->exchange(request, seconds, kLineBytes + kBytesPerElement * elements);
+        worker->exchange(request, seconds, kLineBytes + kBytesPerElement * elements, meanwhile_);
     auto reply = read(line, [&](size_t count) { return worker->read_raw(count); });
     worker->require_silence();
     worker_ = std::move(worker);
@@ -143,10 +143,10 @@ void Supervisor::ensure_worker() {
 template <class AnyRequest>
 auto Supervisor::ask(const AnyRequest& request, double default_seconds) {
   const u64 id = next_id_++;
-  return converse(request_line(request, id), options_.timeout.value_or(default_seconds),
-                  reply_size(profile_, request),
+  return converse(request_line(request, id, options_.wire),
+                  options_.timeout.value_or(default_seconds), reply_size(profile_, request),
                   [&](const std::string& line, const RawReader& raw) {
-                    return read_reply(line, raw, profile_, request, id);
+                    return read_reply(line, raw, profile_, request, id, options_.wire);
                   });
 }
 
@@ -190,6 +190,11 @@ ProgramReply Supervisor::run(const ProgramRequest& request) {
   ProgramReply reply = ask(request, kProgramSeconds);
   recover_from(reply.status);
   return reply;
+}
+
+bool Supervisor::while_waiting(const std::function<void()>& work) {
+  meanwhile_ = work;
+  return true;
 }
 
 Ending Supervisor::finish() {

@@ -5,6 +5,7 @@
 
 #include "conformance/backend/profiles.hpp"
 #include "harness/drivers/worker.hpp"
+#include "harness/protocol/messages.hpp"
 
 namespace conform {
 
@@ -21,6 +22,7 @@ class Supervisor : public Backend {
     // Added to the description: see there.
     std::string impl;
     std::string build;
+    Wire wire = Wire::protocol;
   };
 
   explicit Supervisor(Options options) : options_(std::move(options)) {}
@@ -30,6 +32,7 @@ class Supervisor : public Backend {
   Reply call(const Request& request) override;
   ProgramReply run(const ProgramRequest& request) override;
   Ending finish() override;
+  bool while_waiting(const std::function<void()>& work) override;
 
  private:
   // A small request that was answered well, and shows whether a process is still well.
@@ -50,6 +53,7 @@ class Supervisor : public Backend {
 
   Options options_;
   std::unique_ptr<Worker> worker_;
+  std::function<void()> meanwhile_;
   std::optional<Description> description_;
   Profile profile_;
   u64 next_id_ = 1;

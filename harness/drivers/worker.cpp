@@ -84,7 +84,8 @@ size_t Worker::read_some(void* target, size_t most, const char* activity) {
   }
 }
 
-std::string Worker::exchange(std::string_view request, double seconds, size_t longest_line) {
+std::string Worker::exchange(std::string_view request, double seconds, size_t longest_line,
+                             const std::function<void()>& meanwhile) {
   allowed_seconds_ = seconds;
   deadline_ = Clock::now() +
               std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
@@ -98,6 +99,11 @@ std::string Worker::exchange(std::string_view request, double seconds, size_t lo
     } else {
       await(process_.input, POLLOUT, "while a request was being sent");
     }
+  }
+  if (meanwhile) {
+    const auto left = deadline_ - Clock::now();
+    meanwhile();
+    deadline_ = Clock::now() + left;
   }
 
   size_t end = std::string::npos;

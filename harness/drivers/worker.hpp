@@ -14,8 +14,10 @@ class Worker {
  public:
   explicit Worker(const Launch& launch) : process_(launch) {}
 
-  // Sends a request and returns its reply's line. The deadline covers read_raw too.
-  std::string exchange(std::string_view request, double seconds, size_t longest_line);
+  // Sends a request and returns its reply's line. The deadline covers read_raw too, and stands
+  // still during `meanwhile`, which is called between the two if it is set.
+  std::string exchange(std::string_view request, double seconds, size_t longest_line,
+                       const std::function<void()>& meanwhile);
   std::vector<u8> read_raw(size_t count);
   // Throws if more has come than the reply.
   void require_silence();

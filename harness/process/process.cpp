@@ -74,6 +74,7 @@ void Process::start(const Launch& launch) {
   auto [near, far] = make_sockets();
   // Large outputs cross in fewer turns. The default size works too, so a refusal is no error.
   fcntl(out.read.get(), F_SETPIPE_SZ, 1 << 20);
+  fcntl(in.write.get(), F_SETPIPE_SZ, 1 << 18);
   for (const Descriptor* ours : {&in.write, &out.read, &err.read})
     fcntl(ours->get(), F_SETFL, O_NONBLOCK);
 

@@ -1,6 +1,7 @@
 #include "harness/process/watcher.hpp"
 
 #include <poll.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -11,11 +12,13 @@ namespace conform {
 namespace {
 
 constexpr std::chrono::microseconds kMoment{250};
-constexpr unsigned kTurnsBetweenLooks = 32;
+constexpr std::chrono::milliseconds kBetweenLooks{5};
 constexpr int kRoomyLooksNeeded = 2;
 
 bool has_core_for_each_thread() {
   static const unsigned cores = std::thread::hardware_concurrency();
+  // Whatever else is waiting, a real-time thread has its core.
+  if (sched_getscheduler(0) == SCHED_RR) return cores > 1;
   double average = 0;
   unsigned runnable = 0;
   return cores > 1 && std::ifstream("/proc/loadavg") >> average >> average >> average >> runnable &&
@@ -25,12 +28,14 @@ bool has_core_for_each_thread() {
 }  // namespace
 
 void Watcher::watch(int descriptor) {
-  if (turns_++ % kTurnsBetweenLooks == 0)
+  const auto now = std::chrono::steady_clock::now();
+  if (now >= next_look_) {
     roomy_looks_ = has_core_for_each_thread() ? std::min(roomy_looks_ + 1, kRoomyLooksNeeded) : 0;
+    next_look_ = now + kBetweenLooks;
+  }
   if (roomy_looks_ < kRoomyLooksNeeded) return;
   pollfd input{descriptor, POLLIN, 0};
-  const auto limit = std::chrono::steady_clock::now() + kMoment;
-  while (poll(&input, 1, 0) == 0 && std::chrono::steady_clock::now() < limit) {
+  while (poll(&input, 1, 0) == 0 && std::chrono::steady_clock::now() < now + kMoment) {
   }
 }
 

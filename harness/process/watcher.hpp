@@ -2,6 +2,8 @@
 // virtual machine. So each end of a pipe watches it for a moment before it sleeps.
 #pragma once
 
+#include <chrono>
+
 namespace conform {
 
 class Watcher {
@@ -10,7 +12,7 @@ class Watcher {
   void watch(int descriptor);
 
  private:
-  unsigned turns_ = 0;
+  std::chrono::steady_clock::time_point next_look_;
   // How many of the latest looks at the machine, in a row, found a core for each thread.
   int roomy_looks_ = 0;
 };

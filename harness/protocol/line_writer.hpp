@@ -3,6 +3,7 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include "harness/protocol/messages.hpp"
 #include "vectors/encoding/json.hpp"
 
 namespace conform {
@@ -10,21 +11,36 @@ namespace conform {
 // One message. Arrays go straight to text, which for many keys is several times as quick as a tree.
 class LineWriter {
  public:
-  LineWriter() { writer_.StartObject(); }
+  explicit LineWriter(Wire wire) : wire_(wire) { writer_.StartObject(); }
 
   void add(const std::string& member, const Json& value) {
-    writer_.Key(member.c_str());
+    write_text(member);
     write(value);
+  }
+
+  // An object, whose members `fill` adds.
+  template <class Fill>
+  void add_object(const std::string& member, const Fill& fill) {
+    write_text(member);
+    writer_.StartObject();
+    fill();
+    writer_.EndObject();
   }
 
   void add_members(const Json& object) {
     for (const auto& [member, value] : object.items()) add(member, value);
   }
 
-  void add_words(const char* member, const Array& array) {
+  // `array` must outlive this.
+  void add_words(const std::string& member, const Array& array) {
     const size_t digits = width(array.dtype) / 4;
     const u64 count = array.size();
-    writer_.Key(member);
+    write_text(member);
+    if (wire_ == Wire::attached && count >= kFewestAttached) {
+      writer_.Uint64(attachments_.size());
+      attachments_.emplace_back(array.bytes);
+      return;
+    }
     writer_.StartArray();
     // Each word has its quotes and a comma, and the last comma is taken back.
     char* at = text_.Push(count * (digits + 3));
@@ -37,13 +53,12 @@ class LineWriter {
     writer_.EndArray();
   }
 
-  void add_key(const Array& key) {
-    writer_.Key("key");
-    writer_.StartObject();
-    add("dtype", name(key.dtype));
-    add("shape", key.shape);
-    add_words("data", key);
-    writer_.EndObject();
+  void add_key(const std::string& member, const Array& key) {
+    add_object(member, [&] {
+      add("dtype", name(key.dtype));
+      add("shape", key.shape);
+      add_words("data", key);
+    });
   }
 
   void add_outputs(const std::vector<Array>& outputs) {
@@ -58,32 +73,49 @@ class LineWriter {
     writer_.EndArray();
   }
 
-  // With its newline.
+  // With its newline, and then its attachments.
   std::string finish() {
+    std::vector<u64> sizes;
+    for (const auto bytes : attachments_) sizes.push_back(bytes.size());
+    if (!sizes.empty()) add("attachments", sizes);
     writer_.EndObject();
     text_.Put('\n');
-    return {text_.GetString(), text_.GetSize()};
+    std::string message(text_.GetString(), text_.GetSize());
+    for (const auto bytes : attachments_)
+      message.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return message;
   }
 
  private:
+  static constexpr u64 kFewestAttached = 16;
+
+  void write_text(const std::string& text) {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+      writer_.String(text.c_str());
+    } else {
+      const std::string quoted = json_line(text);
+      writer_.RawValue(quoted.data(), quoted.size(), rapidjson::kStringType);
+    }
+  }
+
   // Counts, shapes and names are most values, and cost less than setting up json_line does.
   void write(const Json& value) {
-    const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
     if (value.is_number_unsigned()) {
       writer_.Uint64(value.get<u64>());
     } else if (value.is_array()) {
       writer_.StartArray();
       for (const Json& item : value) write(item);
       writer_.EndArray();
-    } else if (const auto* plain = value.get_ptr<const std::string*>();
-               plain != nullptr && std::ranges::all_of(*plain, is_plain)) {
-      writer_.String(plain->c_str());
+    } else if (value.is_string()) {
+      write_text(value.get_ref<const std::string&>());
     } else {
       const std::string text = json_line(value);
       writer_.RawValue(text.data(), text.size(), rapidjson::kObjectType);
     }
   }
 
+  Wire wire_;
+  std::vector<std::span<const u8>> attachments_;
   rapidjson::StringBuffer text_;
   rapidjson::Writer<rapidjson::StringBuffer> writer_{text_};
 };

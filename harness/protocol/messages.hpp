@@ -14,6 +14,14 @@ inline constexpr int kProtocol = 1;
 // Gives the next `count` bytes after a reply's line.
 using RawReader = std::function<std::vector<u8>(size_t count)>;
 
+// How arrays travel. Between the supervisor and its own `conform serve`, and nowhere else, a long
+// one is `attached`: its bytes follow the line, before any raw ones. The line gives their sizes as
+// "attachments", and an index into that list in each array's place.
+enum class Wire { protocol, attached };
+
+// Reads the attachments of a message, of which there may be up to `most_bytes`.
+void read_attachments(const Field& message, const RawReader& raw, u64 most_bytes);
+
 // Lines come with their newline, and are read without it.
 struct Frame {
   std::string line;
@@ -22,15 +30,15 @@ struct Frame {
 
 // The harness's side.
 std::string hello_line(std::string_view profile);
-std::string request_line(const Request& request, u64 id);
-std::string request_line(const ProgramRequest& request, u64 id);
+std::string request_line(const Request& request, u64 id, Wire wire = Wire::protocol);
+std::string request_line(const ProgramRequest& request, u64 id, Wire wire = Wire::protocol);
 
 // Throws BackendUnavailable if the backend declines.
 Description read_hello_reply(std::string_view line, std::string_view profile);
 Reply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
-                 const Request& request, u64 id);
+                 const Request& request, u64 id, Wire wire = Wire::protocol);
 ProgramReply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
-                        const ProgramRequest& request, u64 id);
+                        const ProgramRequest& request, u64 id, Wire wire = Wire::protocol);
 
 // How many elements a reply can carry, keys included. Size limits and time-outs follow from it.
 u64 reply_size(const Profile& profile, const Request& request);
@@ -46,7 +54,7 @@ struct BadPlugin : InputError {
 std::string hello_reply_line(const Description& description, std::string_view profile);
 std::string declined_hello_line(std::string_view status, const std::string& message,
                                 bool bad_input = false);
-Frame reply_frame(const Reply& reply, bool has_key, u64 id);
-Frame reply_frame(const ProgramReply& reply, u64 id);
+Frame reply_frame(const Reply& reply, bool has_key, u64 id, Wire wire = Wire::protocol);
+Frame reply_frame(const ProgramReply& reply, u64 id, Wire wire = Wire::protocol);
 
 }  // namespace conform

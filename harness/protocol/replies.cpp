@@ -86,6 +86,17 @@ u64 reply_size(const Profile& profile, const ProgramRequest& request) {
   return size;
 }
 
+void read_attachments(const Field& message, const RawReader& raw, u64 most_bytes) {
+  const auto sizes = message.find("attachments");
+  if (!sizes) return;
+  std::vector<std::vector<u8>> attachments;
+  for (const Field& size : sizes->items()) {
+    attachments.push_back(raw(static_cast<size_t>(size.integer(0, most_bytes))));
+    most_bytes -= attachments.back().size();
+  }
+  message.attach(std::move(attachments));
+}
+
 Description read_hello_reply(std::string_view line, std::string_view profile) {
   const Field reply = parse_line(line);
   const std::string status = reply["status"].text();
@@ -107,8 +118,10 @@ Description read_hello_reply(std::string_view line, std::string_view profile) {
 }
 
 Reply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
-                 const Request& request, u64 id) {
+                 const Request& request, u64 id, Wire wire) {
   const Field field = parse_line(line);
+  if (wire == Wire::attached)
+    read_attachments(field, raw, sizeof(u64) * reply_size(profile, request));
   Reply reply;
   if (!read_status(field, id, reply)) return reply;
   const Call& call = request.call;
@@ -132,9 +145,11 @@ Reply read_reply(std::string_view line, const RawReader& raw, const Profile& pro
   return reply;
 }
 
-ProgramReply read_reply(std::string_view line, const RawReader& /*raw*/, const Profile& profile,
-                        const ProgramRequest& request, u64 id) {
+ProgramReply read_reply(std::string_view line, const RawReader& raw, const Profile& profile,
+                        const ProgramRequest& request, u64 id, Wire wire) {
   const Field field = parse_line(line);
+  if (wire == Wire::attached)
+    read_attachments(field, raw, sizeof(u64) * reply_size(profile, request));
   ProgramReply reply;
   if (!read_status(field, id, reply)) return reply;
   const auto types = check_program(profile, request.program);
@@ -171,8 +186,8 @@ std::string declined_hello_line(std::string_view status, const std::string& mess
   return json_line(json) + "\n";
 }
 
-Frame reply_frame(const Reply& reply, bool has_key, u64 id) {
-  LineWriter line;
+Frame reply_frame(const Reply& reply, bool has_key, u64 id, Wire wire) {
+  LineWriter line(wire);
   write_status(line, reply, id);
   if (reply.status != Status::ok) return {line.finish()};
   line.add("shape", reply.shape);
@@ -180,10 +195,10 @@ Frame reply_frame(const Reply& reply, bool has_key, u64 id) {
   if (!reply.digest.empty()) {
     line.add("digest", reply.digest);
     line.add("seconds", reply.seconds);
-  } else if (reply.data.size() <= kLargestInHex) {
+  } else if (!reply.in_place.owner && reply.data.size() <= kLargestInHex) {
     line.add_words("data", reply.data);
   } else {
-    raw = reply.data.bytes;
+    raw = reply.in_place.owner ? reply.in_place.bytes : reply.data.bytes;
     line.add("raw", raw.size());
   }
   if (has_key) line.add_words("key", reply.key);
@@ -191,14 +206,14 @@ Frame reply_frame(const Reply& reply, bool has_key, u64 id) {
   return {line.finish(), raw};
 }
 
-Frame reply_frame(const ProgramReply& reply, u64 id) {
-  LineWriter line;
+Frame reply_frame(const ProgramReply& reply, u64 id, Wire wire) {
+  LineWriter line(wire);
   write_status(line, reply, id);
   if (reply.status != Status::ok) return {line.finish()};
-  Json keys = Json::object();
-  for (const auto& [input, key] : reply.keys) keys[input] = hex_list(key);
   line.add_outputs(reply.outputs);
-  line.add("keys", keys);
+  line.add_object("keys", [&] {
+    for (const auto& [input, key] : reply.keys) line.add_words(input, key);
+  });
   if (reply.compilations) line.add("compilations", *reply.compilations);
   if (reply.gradient.size() > 0) {
     line.add_words("gradient", reply.gradient);

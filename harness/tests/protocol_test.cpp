@@ -43,6 +43,29 @@ TEST_CASE("a reply is read back whole, in hex or raw, with its next key") {
   }
 }
 
+TEST_CASE("long arrays are attached only where both ends have agreed to that") {
+  Request request = uniform_request(1);
+  request.call.key = Array(DType::u64, {20, 2});
+  request.call.key.set(39, 0x0a0a);  // newlines
+  request.call.shape = {20};
+  const Reply sent{
+      .shape = {20}, .data = evaluate(torch_profile(), request.call), .key = request.call.key};
+  const std::string message = reply_frame(sent, true, 1, Wire::attached).line;
+  const std::string_view line(message.data(), message.find('\n'));
+  CHECK(line == R"({"id":1,"status":"ok","shape":[20],"data":0,"key":1,"attachments":[80,320]})");
+
+  auto next = message.begin() + line.size() + 1;
+  const RawReader raw = [&](size_t count) {
+    next += count;
+    return std::vector<u8>(next - count, next);
+  };
+  CHECK_THROWS_WITH(read_reply(line, raw, torch_profile(), request, 1),
+                    containing("expected a list of hex strings"));
+  const Reply read = read_reply(line, raw, torch_profile(), request, 1, Wire::attached);
+  CHECK(std::tie(read.data.bytes, read.key.bytes) == std::tie(sent.data.bytes, sent.key.bytes));
+  CHECK(next == message.end());
+}
+
 TEST_CASE("hello says what it ignored, and that a backend takes one key a call") {
   const Description hello = read_hello_reply(
       R"({"status":"ok","protocol":1,"batching":"none","ops":{"key":[],"unifrom":["f32"]}})",

@@ -11,10 +11,10 @@ struct Field::Document {
   std::string origin;
   Spelling spelling;
   JsonSource source;
+  std::vector<std::vector<u8>> attachments;
 };
 
-Field::Field(std::shared_ptr<const Document> document, const nlohmann::json& value,
-             std::string path)
+Field::Field(std::shared_ptr<Document> document, const nlohmann::json& value, std::string path)
     : document_(std::move(document)), value_(&value), path_(std::move(path)) {}
 
 Field Field::of(nlohmann::json root, std::string origin, Spelling spelling, JsonSource source) {
@@ -63,6 +63,10 @@ void Field::wanted(const std::string& what) const {
 
 std::string Field::dump() const {
   return value_->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+void Field::attach(std::vector<std::vector<u8>> attachments) const {
+  document_->attachments = std::move(attachments);
 }
 
 Field Field::called(const std::string& label) const { return {document_, *value_, label}; }
@@ -195,6 +199,12 @@ Array Field::array(DType dtype) const {
     Array flat(dtype, {0});
     flat.bytes = value_->get_binary();
     flat.shape = {flat.size()};
+    return flat;
+  }
+  if (value_->is_number_unsigned() && natural() < document_->attachments.size()) {
+    const std::vector<u8>& bytes = document_->attachments[natural()];
+    Array flat(dtype, {bytes.size() / byte_size(dtype)});
+    std::copy_n(bytes.begin(), flat.bytes.size(), flat.bytes.begin());
     return flat;
   }
   if (!is_list()) wanted("a list of hex strings");

@@ -67,6 +67,9 @@ class Field {
   // A message may have any members.
   void allow_only(const std::vector<std::string>& keys) const;
 
+  // From now on, a list of bit patterns anywhere in this text may be given as the index of one of
+  // these, which holds its bytes.
+  void attach(std::vector<std::vector<u8>> attachments) const;
   // The same value, under another name in errors.
   [[nodiscard]] Field called(const std::string& label) const;
   // Compact JSON, with members in sorted order.
@@ -75,11 +78,11 @@ class Field {
 
  private:
   struct Document;
-  Field(std::shared_ptr<const Document> document, const nlohmann::json& value, std::string path);
+  Field(std::shared_ptr<Document> document, const nlohmann::json& value, std::string path);
   static Field of(nlohmann::json root, std::string origin, Spelling spelling, JsonSource source);
   [[noreturn]] void wanted(const std::string& what) const;
 
-  std::shared_ptr<const Document> document_;
+  std::shared_ptr<Document> document_;
   const nlohmann::json* value_;
   std::string path_;
 };

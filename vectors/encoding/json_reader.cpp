@@ -172,7 +172,8 @@ nlohmann::json read_json(std::string_view text, size_t& position, bool whole, Js
   if (result.Code() == kParseErrorStringInvalidEncoding)
     refuse("A string is not UTF-8.", result.Offset());
   if (result.IsError()) refuse(GetParseError_En(result.Code()), result.Offset());
-  if (size_t end = position; whole && !read_json(text, end, false, source, origin).is_discarded())
+  if (size_t end = position;
+      whole && end < text.size() && !read_json(text, end, false, source, origin).is_discarded())
     refuse("More follows its one value.", position);
   return std::move(builder.root);
 }

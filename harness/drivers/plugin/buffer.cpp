@@ -76,6 +76,15 @@ std::string Buffer::digest() const {
   return quick_digest({static_cast<const u8*>(address()), elements_ * byte_size(dtype_)});
 }
 
+bool Buffer::is_worth_lending() const {
+  return memory_->is_on_host() && total_bytes() > kLargestSingleCopy;
+}
+
+Reply::InPlace Buffer::lend() && {
+  return {{static_cast<const u8*>(address()), elements_ * byte_size(dtype_)},
+          std::move(allocation_)};
+}
+
 void Buffer::check_guards() const {
   require_intact(memory_->download(allocation_.get(), 0, guard_),
                  memory_->download(allocation_.get(), offset_of(elements_), guard_));

@@ -34,6 +34,11 @@ class Buffer {
   // The quick_digest of its bytes, with no copy where they are in host memory.
   [[nodiscard]] std::string digest() const;
 
+  // Whether it is in host memory, and large enough that a copy costs something.
+  [[nodiscard]] bool is_worth_lending() const;
+  // Of such a buffer: its elements, with no copy.
+  [[nodiscard]] Reply::InPlace lend() &&;
+
   // These throw GuardWritten.
   void check_guards() const;
   [[nodiscard]] Array check_guards_and_read() const;

@@ -89,10 +89,14 @@ class GuardedCall {
     attempt([&] { graph->launch(); });
   }
 
-  [[nodiscard]] Reply read_back() const {
+  [[nodiscard]] Reply read_back() {
     Reply reply{.shape = out_place_.shape};
     reply.data.dtype = out_place_.dtype;
-    if (request_.windows.empty() && !request_.digest) {
+    const bool wants_all = request_.windows.empty() && !request_.digest;
+    if (wants_all && out_.is_worth_lending()) {
+      out_.check_guards();
+      reply.in_place = std::move(out_).lend();
+    } else if (wants_all) {
       reply.data = out_.check_guards_and_read();
     } else {
       out_.check_guards();

@@ -1,4 +1,5 @@
-// A plug-in as a Backend. It runs only inside `conform serve`, never in the supervisor.
+// A plug-in as a Backend. It runs only inside `conform serve`, never in the supervisor, and may
+// leave a large output in place, as Reply says.
 #pragma once
 
 #include <memory>
