@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "conformance/compare/parallel.hpp"
+#include "conformance/compare/vectorised.hpp"
 #include "vectors/encoding/hex.hpp"
 
 namespace conform {
@@ -25,9 +26,8 @@ const Array& form_of(const Expectation& expected, Fusing form) {
 // Numbers a dtype's values in order, from 0 up, with both zeros of a float as one.
 [[gnu::always_inline]] inline u64 order(DType dtype, u64 bits) {
   const u64 sign = u64{1} << (width(dtype) - 1);
-  if (!is_float(dtype)) return is_signed(dtype) ? bits ^ sign : bits;
-  const u64 negative = 0 - (bits >> (width(dtype) - 1));
-  return sign + (((bits & (sign - 1)) ^ negative) - negative);
+  const u64 minus = is_float(dtype) ? sign : 0;
+  return (bits & minus) != 0 ? 2 * sign - bits : bits ^ (is_signed(dtype) ? sign : minus);
 }
 
 // Steps of the dtype from `actual` to the nearest accepted value; 0 means accepted. A NaN or an
@@ -37,7 +37,7 @@ const Array& form_of(const Expectation& expected, Fusing form) {
   const u64 place = order(dtype, actual);
   const u64 steps = std::max(std::max(place, order(dtype, low)) - place,
                              place - std::min(place, order(dtype, high)));
-  return steps == 0 && !zeros_equal && actual != low ? 1 : steps;
+  return std::max<u64>(steps, zeros_equal || actual == low ? 0 : 1);
 }
 
 // The common case of `distance`, in a form that compilers vectorise.
@@ -92,6 +92,13 @@ std::string expected_text(const Expectation& expected, Fusing form, u64 i) {
   if (expected.kind == Kind::interval)
     return text + " to " + element_text(dtype, expected.second[i]);
   return text + (form == Fusing::fused ? ", in the fused form" : ", in the unfused form");
+}
+
+// Whether more wrong elements can change only their count and the greatest distance.
+bool is_saturated(const Pattern& pattern) {
+  return pattern.first_index == 0 && !pattern.all_fill && !pattern.all_zero &&
+         !pattern.all_other_form &&
+         pattern.lanes == low_bits(UINT64_MAX, std::min<u64>(pattern.stream_length, 64));
 }
 
 // The wrong elements under one form of uniform.
@@ -154,6 +161,19 @@ class WrongElements {
       const u64 cell = (seen_ + i) * cells_.size() / found_.difference.compared;
       const u64 end = std::min(range.count, start_of(cell + 1) - seen_);
       const u64 wrong_before = pattern.wrong;
+      if (is_saturated(pattern)) {
+        std::tie(pattern.wrong, pattern.max_ulp) =
+            vectorised([=, wrong = pattern.wrong, most = pattern.max_ulp]() mutable {
+              for (u64 n = i; n < end; ++n) {
+                const u64 steps =
+                    distance(dtype, word(low, n), word(high, n), zeros_equal, word(actual, n));
+                wrong += steps == 0 ? 0 : 1;
+                most = steps > most ? steps : most;
+              }
+              return std::pair(wrong, most);
+            });
+        i = end;
+      }
       for (; i < end; ++i, index = index + 1 == pattern.stream_length ? 0 : index + 1) {
         const Word bits = word(actual, i);
         const u64 steps = distance(dtype, word(low, i), word(high, i), zeros_equal, bits);

@@ -26,7 +26,12 @@ void in_each_width(const std::function<void()>& check) {
 // on rows of several lengths.
 std::vector<Call> calls_to_screen(const Profile& profile, Feature feature) {
   Dice dice(profile.name + name(feature), 0);
-  if (feature.op == Op::split) return {split_call(dice.keys(profile), 1200)};
+  if (feature.op == Op::split) {
+    return {split_call(dice.keys(profile), 1200), split_call(dice.keys(profile, {7, 5}), 3),
+            split_call(dice.keys(profile, {3}), 500)};
+  }
+  if (feature.op == Op::fold_in)
+    return {fold_in_call(dice.keys(profile, {1200}), profile.fold_values.max)};
   if (gives_keys(feature.op)) return {};
   std::vector<Call> calls{sampler_call(feature, dice.keys(profile), {kPieceSize + 3})};
   if (const auto& settings = operation(feature.op).hard_settings) {
@@ -185,6 +190,36 @@ TEST_CASE("behind a screen, wrong values are counted as the oracle counts them")
     CHECK(found.wrong == 4);
     CHECK(found.map ==
           std::string(16, '0') + "1" + std::string(15, '0') + "1" + std::string(30, '0') + "1");
+  }
+}
+
+TEST_CASE("an output that is far off from its start is counted as the oracle counts it") {
+  for (const char* name : {"torch-philox4x32", "jax-threefry2x32"}) {
+    const Profile& profile = *find_oracle_profile(name);
+    for (const DType dtype : kFloats) {
+      Call call = sampler_call({Op::normal, dtype}, profile.key_array({3, 4}), {3 * kPieceSize});
+      if (profile.family == "torch") std::tie(call.mean, call.std) = std::pair(0.3, 1.7);
+      const Expectation due = expect(profile, call, whole_output(profile, call));
+      Array output = evaluate(profile, with_key(call, profile.key_array({5, 6}), call.shape));
+      for (u64 i = 0; i < output.size(); i += 100) {
+        output.set(i, due.first[i]);
+        output.set(i + 1, float_step(dtype, due.second[i + 1], 1));
+      }
+      const JudgedOutput sample(output);
+      const Mismatch exact = mismatch(sample, slices_of(due), output.size());
+      const Mismatch quick = mismatch(
+          sample, screened_oracle(profile, call, sample, NormalClass::strict), output.size());
+      INFO(name << ": " << call_text(call));
+      u64 wrong = 0;
+      for (u64 i = 0; i < output.size(); ++i) {
+        const auto rank = [&](const Array& array) { return float_rank(dtype, array[i]); };
+        wrong += rank(output) < rank(due.first) || rank(due.second) < rank(output) ? 1 : 0;
+      }
+      CHECK(exact.difference.wrong == wrong);
+      CHECK(quick.difference.wrong == wrong);
+      CHECK(quick.difference.expected == exact.difference.expected);
+      CHECK(quick.pattern.max_ulp == Approx(exact.pattern.max_ulp).epsilon(0.001));
+    }
   }
 }
 

@@ -127,7 +127,8 @@ std::vector<u8> Worker::read_raw(size_t count) {
   size_t done = std::min(count, received_.size());
   std::vector<u8> bytes;
   bytes.reserve(count);
-  bytes.assign(received_.begin(), received_.begin() + done);
+  const auto* early = reinterpret_cast<const u8*>(received_.data());
+  bytes.assign(early, early + done);
   received_.erase(0, done);
   while (done < count) {
     // Room is made a little at a time, so that its zeros are overwritten while still in the cache.

@@ -8,6 +8,9 @@
 namespace conform {
 namespace {
 
+// Every bound, with the error of its estimate, is less than this many reaches.
+constexpr double kReachesPastBound = 16;
+
 template <class Element>
 [[gnu::always_inline]] inline Element element_at(const u8* bytes, u64 index) {
   Element element;
@@ -65,6 +68,9 @@ bool flag_doubts(const Call& call, bool is_scaled, const Estimates& estimates, c
   });
 }
 
+constexpr std::array kFlaggers{flag_doubts<DType::f16>, flag_doubts<DType::bf16>,
+                               flag_doubts<DType::f32>, flag_doubts<DType::f64>};
+
 }  // namespace
 
 bool BoundedScreen::serves(const Profile& profile, const Call& call) {
@@ -72,16 +78,16 @@ bool BoundedScreen::serves(const Profile& profile, const Call& call) {
   return profile.family == "jax" && (call.op == Op::normal || name(call.op) == "exponential");
 }
 
+bool BoundedScreen::is_scaled() const {
+  return call_->op == Op::normal && profile_->normal_method == NormalMethod::box_muller;
+}
+
 std::vector<u64> BoundedScreen::doubts(Range range, const Array& output) const {
-  static constexpr std::array kFlaggers{flag_doubts<DType::f16>, flag_doubts<DType::bf16>,
-                                        flag_doubts<DType::f32>, flag_doubts<DType::f64>};
   Estimates estimates;
   estimate(*profile_, *call_, normal_, range, estimates);
-  const bool is_scaled =
-      call_->op == Op::normal && profile_->normal_method == NormalMethod::box_muller;
   Tile<u32> flags;
   const bool any = kFlaggers[static_cast<size_t>(output.dtype)](
-      *call_, is_scaled, estimates, &output.bytes[range.first * byte_size(output.dtype)],
+      *call_, is_scaled(), estimates, &output.bytes[range.first * byte_size(output.dtype)],
       range.count, flags.data());
   std::vector<u64> positions;
   for (u64 i = 0; any && i < range.count; ++i) {
@@ -90,7 +96,28 @@ std::vector<u64> BoundedScreen::doubts(Range range, const Array& output) const {
   return positions;
 }
 
+Expectation BoundedScreen::rough(Range range, const Array& output, std::vector<u64>& near) const {
+  Estimates estimates;
+  estimate(*profile_, *call_, normal_, range, estimates);
+  for (u64 i = 0; i < range.count; ++i) estimates.reach[i] *= kReachesPastBound;
+  Tile<u32> is_far;
+  kFlaggers[static_cast<size_t>(output.dtype)](*call_, is_scaled(), estimates,
+                                               &output.bytes[range.first * byte_size(output.dtype)],
+                                               range.count, is_far.data());
+  Tile<u64> values;
+  for (u64 i = 0; i < range.count; ++i) {
+    const double z = estimates.value[i];
+    values[i] = float_bits(output.dtype, is_scaled() ? z * call_->std + call_->mean : z);
+    if (is_far[i] == 0) near.push_back(range.first + i);
+  }
+  const Array both(output.dtype, {range.count}, std::span(values).first(range.count));
+  return {Expectation::Kind::interval, both, both, true};
+}
+
 Shares BoundedScreen::shares(Range range, const Array& output) const {
+  // Another core has just written them, so they take as long to come as the estimates to make.
+  for (u64 i = 0; i < range.count; i += 16)
+    __builtin_prefetch(&output.bytes[(range.first + i) * sizeof(float)], 0, 2);
   Estimates estimates;
   estimate(*profile_, *call_, normal_, range, estimates);
   return vectorised([range, value = estimates.value.data(), reach = estimates.reach.data(),

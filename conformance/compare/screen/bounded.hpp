@@ -22,10 +22,15 @@ class BoundedScreen {
 
   // The positions of the elements that it cannot vouch for. The oracle accepts all others.
   [[nodiscard]] std::vector<u64> doubts(Range range, const Array& output) const;
+  // For counting the wrong elements of an output that has failed: each interval is only a value
+  // that the screen estimates. `near` gets the positions of the elements that may be right even so.
+  [[nodiscard]] Expectation rough(Range range, const Array& output, std::vector<u64>& near) const;
   // For standard normals of f32.
   [[nodiscard]] Shares shares(Range range, const Array& output) const;
 
  private:
+  [[nodiscard]] bool is_scaled() const;
+
   const Profile* profile_;
   const Call* call_;
   NormalClass normal_;

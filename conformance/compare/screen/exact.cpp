@@ -1,5 +1,6 @@
 #include "conformance/compare/screen/exact.hpp"
 
+#include "conform/oracle/layout.hpp"
 #include "conform/oracle/operation.hpp"
 #include "conformance/compare/vectorised.hpp"
 
@@ -91,7 +92,7 @@ void jax_integers(const Profile& profile, const QuickWords& words, Stream stream
 }  // namespace
 
 bool ExactScreen::serves(const Profile& profile, const Call& call) {
-  if (call.op == Op::split) return QuickWords(profile).is_quick() && key_count(call) == 1;
+  if (call.op == Op::split || call.op == Op::fold_in) return QuickWords(profile).is_quick();
   return UnitSteps::serves(profile) && (call.op == Op::bits || call.op == Op::randint ||
                                         call.op == Op::uniform || call.op == Op::bernoulli);
 }
@@ -113,6 +114,7 @@ Expectation ExactScreen::expect(Range range) const {
   const bool is_wide = width(call_->dtype) == 64;
   switch (call_->op) {
     case Op::split:
+    case Op::fold_in:
       return {.first = children(range)};
     case Op::bernoulli:
       return {.first = is_wide ? bernoullis<u64>(range) : bernoullis<u32>(range)};
@@ -128,8 +130,24 @@ Array ExactScreen::children(Range range) const {
   const size_t word_bytes = byte_size(profile_->key_dtype);
   const u64 skipped = range.first % 2;
   std::array<u32, sizeof(Tile<u64>) / 4> words;
-  words_.children(key_at(call_->key, 0), range.first / 2, (skipped + range.count + 1) / 2,
-                  words.data());
+  const u64 parents = key_count(*call_);
+  const auto siblings = static_cast<u64>(call_->num);
+  for (u64 done = 0, count = (skipped + range.count + 1) / 2; done < count;) {
+    const u64 index = range.first / 2 + done;
+    // Folding a value in gives the child of that number.
+    Range run{static_cast<u64>(call_->value), 1};
+    u64 parent = index;
+    if (call_->op == Op::split && (profile_->batching == Batching::vmap || parents == 1)) {
+      run = {index % siblings, std::min(siblings - index % siblings, count - done)};
+      parent = index / siblings;
+    } else if (call_->op == Op::split) {
+      run.first = index / parents;
+      parent = index % parents;
+    }
+    words_.children(key_at(call_->key, parent), run.first, run.count,
+                    &words[done * word_bytes / 2]);
+    done += run.count;
+  }
   Array array(profile_->key_dtype, {range.count});
   std::memcpy(array.bytes.data(), &words[skipped * word_bytes / 4], array.bytes.size());
   return array;

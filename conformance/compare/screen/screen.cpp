@@ -1,5 +1,6 @@
 #include "conformance/compare/screen/screen.hpp"
 
+#include <future>
 #include <memory>
 
 #include "conformance/compare/parallel.hpp"
@@ -13,6 +14,9 @@ namespace {
 constexpr u64 kCostOfOneElement = 16;
 // Fewer screened pieces are not worth a thread's start.
 constexpr size_t kScreenedPiecesPerThread = 48;
+
+// No explanation of a failure turns on a distance beyond this many steps.
+constexpr u64 kStepsOfFarValue = 1024;
 
 bool is_worth_screening(const Profile& profile, const Call& call, const JudgedOutput& sample) {
   return sample.data().size() > kPieceSize && profile.in_scope && profile.in_scope(call) &&
@@ -37,8 +41,31 @@ Expecter screen_exact(const ExactScreen& screen, const Array& output, const Expe
   };
 }
 
+// Whether the oracle finds a value of the first piece far from right.
+bool begins_far_off(const Array& output, const Expecter& oracle) {
+  const Array first = output.slice({0, kPieceSize});
+  return mismatch(JudgedOutput(first), oracle, kPieceSize).pattern.max_ulp > kStepsOfFarValue;
+}
+
+// The oracle's intervals only for the elements that may be in them.
+Expectation rough_intervals(const BoundedScreen& screen, const Array& output,
+                            const Expecter& oracle, Range range) {
+  std::vector<u64> near;
+  Expectation expected = screen.rough(range, output, near);
+  if (near.size() * kCostOfOneElement > range.count) return oracle(range);
+  for (const u64 position : near) {
+    const Expectation interval = oracle({position, 1});
+    expected.first.set(position - range.first, interval.first[0]);
+    expected.second.set(position - range.first, interval.second[0]);
+  }
+  return expected;
+}
+
+// An output that begins far off has failed, and the screen may count the rest.
 Expecter screen_bounded(const BoundedScreen& screen, const Array& output, const Expecter& oracle) {
-  return [screen, &output, oracle](Range range) -> Expectation {
+  const auto is_far_off =
+      std::async(std::launch::deferred, begins_far_off, std::cref(output), oracle).share();
+  return [screen, &output, oracle, is_far_off](Range range) -> Expectation {
     const auto is_accepted = [&](u64 position) {
       const Expectation interval = oracle({position, 1});
       const auto rank = [&](u64 bits) { return float_rank(output.dtype, bits); };
@@ -49,7 +76,7 @@ Expecter screen_bounded(const BoundedScreen& screen, const Array& output, const 
     if (doubts.size() * kCostOfOneElement <= range.count &&
         std::ranges::all_of(doubts, is_accepted))
       return {.first = output.slice(range)};
-    return oracle(range);
+    return is_far_off.get() ? rough_intervals(screen, output, oracle, range) : oracle(range);
   };
 }
 

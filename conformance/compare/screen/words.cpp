@@ -5,9 +5,6 @@
 namespace conform {
 namespace {
 
-// A shorter run would not fill a vector.
-constexpr u64 kShortestQuickRun = 16;
-
 // BLK-1. A word lies in the low half of 64 bits, whatever the high half holds, which spares the
 // shuffles that widening it for each product would cost.
 [[gnu::always_inline]] inline Words quick_philox(u32 k0, u32 k1, Block x) {
@@ -103,7 +100,7 @@ QuickWords::QuickWords(const Profile& profile)
 
 template <class Word>
 void QuickWords::raw(Stream stream, int bits, std::span<Word> out) const {
-  if (!is_quick() || out.size() < kShortestQuickRun) {
+  if (!is_quick()) {
     Tile<u64> wide;
     profile_->raw(*profile_, stream, bits, std::span(wide).first(out.size()));
     std::copy_n(wide.begin(), out.size(), out.begin());
