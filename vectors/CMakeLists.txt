@@ -17,7 +17,7 @@ endif()
 # GCC 12 sees overlapping copies in std::string's operator+ where there are none.
 target_compile_options(conform_encoding PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
-conform_add_part(inputs COLD USES conform::oracle)
+conform_add_part(inputs USES conform::oracle)
 conform_add_part(golden COLD USES conform_encoding conform_inputs)
 conform_add_part(programs COLD USES conform_golden)
 conform_add_part(export COLD USES conform_programs PRIVATE xtensor)

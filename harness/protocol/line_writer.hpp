@@ -106,6 +106,10 @@ class LineWriter {
       writer_.StartArray();
       for (const Json& item : value) write(item);
       writer_.EndArray();
+    } else if (value.is_object()) {
+      writer_.StartObject();
+      add_members(value);
+      writer_.EndObject();
     } else if (value.is_string()) {
       write_text(value.get_ref<const std::string&>());
     } else {

@@ -58,7 +58,9 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     const bool holds_words = source_ == JsonSource::message && !open_.empty() &&
                              open_.back()->is_object() && (member_ == "data" || member_ == "key");
     const bool opened = open(Tree::array());
-    packing_ = holds_words;
+    // Most lists are of one key, and would only be unpacked again.
+    const std::string_view start = std::string_view(bytes_.src_, bytes_.end_).substr(0, 40);
+    packing_ = holds_words && start.find(']') == std::string_view::npos;
     if (packing_) pack_ahead();
     return opened;
   }

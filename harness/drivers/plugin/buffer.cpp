@@ -58,6 +58,10 @@ void Buffer::fill_guards() {
 }
 
 void Buffer::write(const Array& array) {
+  if (memory_->is_on_host()) {
+    fill_guards();
+    return memory_->upload(allocation_.get(), guard_, array.bytes);
+  }
   std::vector<u8> whole(array.bytes.size() + 2 * guard_, kFillByte);
   std::copy(array.bytes.begin(), array.bytes.end(), whole.data() + guard_);
   memory_->upload(allocation_.get(), 0, whole);
@@ -86,12 +90,16 @@ Reply::InPlace Buffer::lend() && {
 }
 
 void Buffer::check_guards() const {
+  if (memory_->is_on_host()) {
+    const std::span whole(static_cast<const u8*>(allocation_.get()), total_bytes());
+    return require_intact(whole.first(guard_), whole.last(guard_));
+  }
   require_intact(memory_->download(allocation_.get(), 0, guard_),
                  memory_->download(allocation_.get(), offset_of(elements_), guard_));
 }
 
 Array Buffer::check_guards_and_read() const {
-  if (total_bytes() > kLargestSingleCopy) {
+  if (memory_->is_on_host() || total_bytes() > kLargestSingleCopy) {
     check_guards();
     return read({0, elements_});
   }
