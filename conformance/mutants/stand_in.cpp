@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <random>
+#include <stdexcept>
 
 #include "conformance/backend/profiles.hpp"
 #include "vectors/inputs/dice.hpp"
@@ -57,6 +58,7 @@ Method method_of(const Call& call) {
       return law(engine);
     };
   }
+  if (op != "categorical") throw std::logic_error(op + " needs a method in stand_in.cpp");
   const double largest = *std::max_element(given.begin(), given.end());
   for (double& logit : given) logit = std::exp(logit - largest);
   return std::discrete_distribution(given.begin(), given.end());

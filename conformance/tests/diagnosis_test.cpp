@@ -23,8 +23,9 @@ TEST_CASE("a fault is named only if it gives the very bytes received") {
   const RunResult known = run_mutant(find_mutant("nine-rounds"), kUniforms);
   REQUIRE(known.causes.size() == 1);
   CHECK((known.causes[0].id == "nine-rounds" && known.causes[0].reproduced));
-  for (const Cause& cause : run_mutant(find_mutant("eight-rounds"), kUniforms).causes)
-    CHECK_FALSE(cause.reproduced);
+  const RunResult unknown = run_mutant(find_mutant("eight-rounds"), kUniforms);
+  REQUIRE_FALSE(unknown.causes.empty());
+  for (const Cause& cause : unknown.causes) CHECK_FALSE(cause.reproduced);
 }
 
 TEST_CASE("errors are grouped by what the backend says, less its numbers") {

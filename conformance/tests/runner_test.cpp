@@ -125,6 +125,8 @@ TEST_CASE("only skips of what a backend does not claim leave it conformant") {
                                       {Skip::narrow_seeds, Verdict::conformant},
                                       {Skip::uncounted_compilations, Verdict::conformant},
                                       {Skip::no_batching, Verdict::conformant},
+                                      {Skip::declined, Verdict::conformant},
+                                      {Skip::refused_argument, Verdict::conformant},
                                       {Skip::spared_shape, Verdict::conformant},
                                       {Skip::out_of_memory, Verdict::partial},
                                       {Skip::not_recorded, Verdict::partial},

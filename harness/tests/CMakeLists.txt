@@ -93,3 +93,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES LABELS end-to-end
     ENVIRONMENT "CONFORM=$<TARGET_FILE:conform>;PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+# A first run has no times to go by. The longest start first, so that none is left to run alone.
+set_tests_properties(templates_test python_modules_test install_test opencl_test programs_test
+  known_causes_test exports_test PROPERTIES COST 50)

@@ -45,10 +45,10 @@ class TemplateTest(ConformTest):
         """Runs the printed commands, with more flags."""
         return self.shell(f"{self.script} {shlex.join(flags)}", status)
 
-    def run_workflow(self, status):
+    def run_workflow(self, status, *flags):
         """Runs the workflow's gate, and returns its report, with its output as "console"."""
         self.environment["PATH"] = f"{CONFORM.parent}{os.pathsep}{os.environ['PATH']}"
-        script = f"{self.step} --json=../report.json"
+        script = f"{self.step} --json=../report.json {shlex.join(flags)}"
         done = self.execute(["/bin/sh", "-ec", script], status, cwd=self.port)
         self.assertNotIn("warning", done.text)
         self.assertNotIn("has not been built", done.text)

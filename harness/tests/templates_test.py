@@ -51,7 +51,7 @@ class Gates(TemplateTest):
     def test_the_workflow_fails_a_port_that_drops_a_trait(self):
         self.write_template("c")
         self.edit("plan.h", "CONFORM_TRAIT_VIEWS", "0")
-        report = self.run_workflow(FAILED)
+        report = self.run_workflow(FAILED, FEW, "--filter=views/*")
         self.assertEqual(set(outcomes(report).values()), {"pass", "skipped"})
         self.says(report["console"], "lacks what is required: views")
 

@@ -76,8 +76,9 @@ std::string html_causes(const RunResult& run) {
     const Cause& cause = run.causes[i];
     html += fmt::format(
         "<article id=\"cause-{0}\">\n<h3><span>Cause {0}:</span> {1}</h3>\n"
-        "<p class=\"note\">{2}</p>\n<h4>The smallest case</h4>\n{3}{4}{5}</article>\n",
+        "<p class=\"note\">{2}</p>\n<h4>{3}</h4>\n{4}{5}{6}</article>\n",
         i + 1, html_text(cause_line(cause)), cause_extent(cause),
+        cause.finding ? "The smallest case, and the minimal call" : "The smallest case",
         html_details(details_of(run, cause)), html_strips(strips_of(run, cause)),
         html_case_list(run, cause));
   }

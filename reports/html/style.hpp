@@ -47,7 +47,7 @@ footer { margin-top: 1.5rem; }
 .unavailable, .skipped { --tone: var(--faint); --tint: var(--plain-tint); }
 
 h3 span { color: var(--bad); }
-dl { display: grid; grid-template-columns: 4.6rem minmax(0, 1fr); margin: 0;
+dl { display: grid; grid-template-columns: 5rem minmax(0, 1fr); margin: 0;
   align-items: baseline; }
 dt { grid-column: 1; }
 dd { grid-column: 2; margin: 0; white-space: pre-wrap; }
