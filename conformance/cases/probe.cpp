@@ -240,8 +240,7 @@ Reply Probe::digest(const Call& call) {
   return reply;
 }
 
-std::optional<Array> Probe::get_unless_refused(Call call) {
-  Request request{std::move(call)};
+std::optional<Array> Probe::get_unless_refused(Request request) {
   Reply reply = send(request);
   if (reply.status == Status::invalid || reply.status == Status::error) {
     if (first_refusal_.empty())

@@ -64,7 +64,7 @@ class Probe {
   [[nodiscard]] const Array& next_key() const { return next_key_.value(); }
   // For an argument that the backend may refuse (spec/laws.md). A case in which it refuses all is
   // skipped; if it refuses some, the case reports the first.
-  std::optional<Array> get_unless_refused(Call call);
+  std::optional<Array> get_unless_refused(Request request);
   // Makes a call whose output does not matter, and says whether it was accepted.
   bool ask(Request request);
 

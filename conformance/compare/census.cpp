@@ -26,6 +26,19 @@ double grid_slack(DType dtype) {
   return is_float(dtype) ? exp2i(std::max(2 - precision(dtype), -32)) : 0;
 }
 
+// A wrong spread moves both tails at once, and shows sooner in their sum.
+void append_both_tails(const std::vector<Count>& lower, const std::vector<Count>& upper,
+                       std::vector<Count>& all) {
+  for (const Count& low : lower) {
+    const auto high = std::ranges::find_if(
+        upper, [&](const Count& count) { return count.probability <= low.probability * 1.01; });
+    if (high == upper.end()) continue;
+    all.push_back({low.event + " or " + high->event, low.hits + high->hits, low.trials,
+                   low.probability + high->probability, low.least + high->least,
+                   low.most + high->most});
+  }
+}
+
 }  // namespace
 
 Census::Census(const Call& call, UnitInterval unit_interval, Focus focus)
@@ -139,19 +152,25 @@ size_t Census::bin_of(Place place) const {
 void Census::add_uncommon(u64 first, std::span<const Place> places) {
   const auto start = static_cast<u64>(common_ == 0 ? first_ : edges_[common_ - 1] + 1);
   const u64 span = static_cast<u64>(edges_[common_]) - start;
-  // They are listed first, since a branch on each value would often be mispredicted.
-  std::array<u32, Grid::kStretch> uncommon;
-  size_t count = 0;
-  for (u32 index = 0; index < places.size(); ++index) {
-    uncommon[count] = index;
-    count += static_cast<u64>(places[index]) - start > span ? 1 : 0;
-  }
-  for (const u32 index : std::span(uncommon).first(count)) {
-    const Place place = places[index];
-    const size_t bin = bin_of(place);
-    ++bins_[bin];
-    if ((place < first_ || place > last_ || is_forbidden_[bin] != 0) && strays_++ == 0)
-      first_stray_ = {first + index, place};
+  // A branch on each value would often be mispredicted, so they are marked first, in vectors.
+  std::array<u64, Grid::kStretch / 64> marks;
+  vectorised([places, start, span, mark = marks.data()] {
+    for (size_t at = 0; at < places.size(); at += 64) {
+      u64 uncommon = 0;
+      for (u64 bit = 0; bit < std::min<u64>(64, places.size() - at); ++bit)
+        uncommon |= u64{static_cast<u64>(places[at + bit]) - start > span} << bit;
+      mark[at / 64] = uncommon;
+    }
+  });
+  for (size_t at = 0; at < places.size(); at += 64) {
+    for (u64 left = marks[at / 64]; left != 0; left &= left - 1) {
+      const u64 index = at + std::countr_zero(left);
+      const Place place = places[index];
+      const size_t bin = bin_of(place);
+      ++bins_[bin];
+      if ((place < first_ || place > last_ || is_forbidden_[bin] != 0) && strays_++ == 0)
+        first_stray_ = {first + index, place};
+    }
   }
 }
 
@@ -205,17 +224,25 @@ std::vector<Count> Census::counts_with(double slack) const {
                         std::min(slack, law_.allowance_for_a_value.value_or(slack))));
   }
   if (law_.kind == Distribution::Kind::mask) return all;
+  std::vector<Count> lower;
+  std::vector<Count> upper;
   u64 so_far = 0;
   for (size_t bin = 0; bin + 1 < edges_.size(); ++bin) {
     so_far += bins_[bin];
     const long double x = grid_.number(edges_[bin]);
     const std::string text = grid_.text(edges_[bin]);
     const long double moved = blur(x);
-    all.push_back(below(x) <= 0.5 ? count("a value of at most " + text, so_far, below(x),
-                                          below(x - moved), below(x + moved), slack)
-                                  : count("a value above " + text, total_ - so_far, above(x),
-                                          above(x - moved), above(x + moved), slack));
+    if (const long double share = below(x); share <= 0.5) {
+      lower.push_back(count("a value of at most " + text, so_far, share, below(x - moved),
+                            below(x + moved), slack));
+    } else {
+      upper.push_back(count("a value above " + text, total_ - so_far, above(x), above(x - moved),
+                            above(x + moved), slack));
+    }
   }
+  all.insert(all.end(), lower.begin(), lower.end());
+  all.insert(all.end(), upper.begin(), upper.end());
+  if (law_.kind == Distribution::Kind::continuous) append_both_tails(lower, upper, all);
   if (law_.kind == Distribution::Kind::continuous)
     all.push_back(count("0", zeros_, 0, 0, below(blur(0)) - below(-blur(0)), slack_));
   return all;
@@ -232,6 +259,14 @@ std::string Census::limits() const {
     found.push_back(
         fmt::format("the values end at {:.3g} and {:.3g}, and {} of {} were expected beyond", low,
                     high, grouped(std::llround(beyond)), grouped(total_)));
+  }
+  // Such as a uniform of 0 gives, where the least float takes its place.
+  for (const auto& [end, share] :
+       {std::pair(low, below(low + blur(low))), {high, above(high - blur(high))}}) {
+    if (law_.tail && total_ * share < kChanceOfFalseReport * kChanceOfFalseReport) {
+      found.push_back(fmt::format("{:.3g} came, and {:.2g} values as far out were expected in {}",
+                                  end, total_ * share, grouped(total_)));
+    }
   }
   // Callers divide by these, and take their logarithms.
   if (law_.least == 0 && law_.tail && zeros_ > 0)

@@ -19,7 +19,8 @@ class Census {
   // The first value that must not come, in words.
   [[nodiscard]] std::optional<std::string> stray() const;
   [[nodiscard]] std::vector<Count> counts() const { return counts_with(slack_); }
-  // What the dtype's grid excuses, and a user should know: tails that end early, and zeros.
+  // What the dtype's grid excuses, and a user should know: tails that end early, outliers, and
+  // zeros.
   [[nodiscard]] std::string limits() const;
 
   // Under Focus::whole: each value's share of the distribution that lies below it, in 256ths.

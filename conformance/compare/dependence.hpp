@@ -34,6 +34,15 @@ class Pairs {
   u8 stranger_ = 0;
 };
 
+std::vector<u64> ones_in_each_bit(std::span<const u64> words, int bits);
+// How many of the words are equal to an earlier one.
+u64 count_recurrences(std::span<const u64> words);
+
+// Each bit of a word against each bit of those from `least_gap` to 8 later. This sees a word of the
+// generator that serves twice, whichever bits of the values it becomes.
+void append_bit_pairs(std::span<const u64> words, int bits, u64 least_gap,
+                      std::vector<Count>& counts);
+
 // Where a run of values begins: in which draw, and at which element.
 struct RunStart {
   size_t draw = 0;

@@ -57,6 +57,7 @@ void add_distribution_faults(Catalogue& catalogue) {
   constexpr const char* kRanges = "distribution/ranges";
   constexpr const char* kFrequencies = "distribution/frequencies";
   constexpr const char* kExtremes = "distribution/extremes";
+  constexpr const char* kPositions = "distribution/positions";
   constexpr const char* kResolution = "distribution/resolution";
 
   add("randint-scaled-in-f32", kRanges, of(Op::randint, DType::i32))
@@ -110,6 +111,48 @@ void add_distribution_faults(Catalogue& catalogue) {
       .behave(shuffled_by([](Dice& dice, u64 index, u64 length) {
         return index + 1 + dice.below(length - index - 1);
       }));
+
+  add("hundreds-lose-their-last", kFrequencies, of(Op::randint, DType::i32))
+      .misread([](Call& call) {
+        const Int range = call.int_high - call.int_low;
+        if (256 < range && range < 4096) --call.int_high;
+      });
+  add("randint-of-15-bits", kResolution, of(Op::randint, DType::i32))
+      .alter(randint_of_word(
+          [](u32 word, Int low, Int count) { return low + (word >> 17) * count / 32768; }));
+  add("randint-lacks-bit-31", "distribution/wide-ranges", of(Op::randint, DType::i64))
+      .damage([](const Element& e) {
+        const auto low = static_cast<u64>(e.call.int_low);
+        return e.call.int_high - e.call.int_low > pow2(48)
+                   ? low + ((e.bits - low) & ~(u64{1} << 31))
+                   : e.bits;
+      });
+  add("scaled-through-f32", kResolution, of(Op::uniform, DType::f64))
+      .damage(each_value([](double u, const Call& call) {
+        return has_default_parameters(call) ? u : round_to(DType::f32, u);
+      }));
+  add("std-slightly-large", kExtremes, of(Op::normal, DType::f64)).misread([](Call& call) {
+    if (call.std != 1) call.std *= 1.02;
+  });
+  add("large-lam-seldom-negative", kExtremes, of(op("poisson"), DType::i32))
+      .damage([spoil = seldom(20, UINT64_MAX)](const Element& e) {
+        return e.call.more.at("lam")[0] >= 10 ? spoil(e) : e.bits;
+      });
+  add("long-draws-swap-classes", kExtremes, of(op("categorical"), DType::f32))
+      .damage([](const Element& e) {
+        return e.length > 1 << 20 && has_default_parameters(e.call) ? e.bits ^ 1 : e.bits;
+      });
+  add("odd-tail-is-unwritten", kPositions, of(Op::normal, DType::f32)).damage([](const Element& e) {
+    return e.length % 2 == 1 && e.index + 1 == e.length ? 0xa5a5a5a5 : e.bits;
+  });
+  add("short-draws-are-halved", kPositions, of(op("gamma"), DType::f32))
+      .damage(each_value(
+          [](double x, const Call& call) { return element_count(call.shape) < 16 ? x / 2 : x; }));
+  add("variant-ignores-std", "variants/distribution", of(Op::normal, DType::f32))
+      .behave([](const Model& model, Request request) {
+        if (request.variant) request.call.std = 1;
+        return model.answer(request);
+      });
 
   for (const Operation& sampler : operations()) {
     if (sampler.op <= kOps.back()) continue;

@@ -6,6 +6,7 @@
 
 #include "conformance/backend/profiles.hpp"
 #include "vectors/inputs/dice.hpp"
+#include "vectors/inputs/parameters.hpp"
 
 namespace conform {
 namespace {
@@ -79,8 +80,7 @@ const Profile& stand_in() {
     Profile profile = *find_oracle_profile("jax-threefry2x32");
     profile.features = laws_profile({}).features;
     profile.refusal = [](const Call& call) -> std::optional<std::string> {
-      const auto& has_meaning = operation(call.op).has_meaning;
-      if (has_meaning && !has_meaning(call)) return "the parameters have no meaning";
+      if (!has_meaning(call)) return "the parameters have no meaning";
       return std::nullopt;
     };
     profile.randint = [](const Profile& self, Stream stream, const Call& call, std::span<u64> out) {

@@ -1,10 +1,9 @@
 // Ranges and distributions, for generators that no oracle pins down.
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/permutations.hpp"
+#include "conformance/rules/resolution.hpp"
 #include "conformance/rules/sampling.hpp"
 
 namespace conform::rules {
@@ -15,46 +14,28 @@ using Focus = Census::Focus;
 constexpr int kRandomSettings = 6;
 constexpr int kDrawsWithDefaults = 16;
 
-bool has_meaning(const Call& call) {
-  const auto& test = operation(call.op).has_meaning;
-  return !test || test(call);
-}
+// A modulo of one 32-bit word is grossly biased in a range of more than 2 to this power.
+constexpr int kBitsOfNarrowRange = 24;
 
-// A modulo of one 32-bit word is grossly biased in a range this wide.
 bool is_wide(const Call& call) {
-  return call.op == Op::randint && call.int_high - call.int_low > pow2(24);
+  return call.op == Op::randint && call.int_high - call.int_low > pow2(kBitsOfNarrowRange);
 }
 
-void append_bit_counts(const Array& draw, u64 origin, int bits, double slack, const char* of,
-                       std::vector<Count>& counts) {
-  std::vector<u64> ones(bits);
-  for (u64 i = 0; i < draw.size(); ++i) {
-    const u64 value = draw[i] - origin;
-    for (int bit = 0; bit < bits; ++bit) ones[bit] += value >> bit & 1;
-  }
-  for (int bit = 0; bit < bits; ++bit)
-    counts.push_back({fmt::format("a 1 in bit {}{}", bit, of), ones[bit], draw.size(), 0.5,
-                      0.5 - slack, 0.5 + slack});
-}
-
-void require_in_range(Probe& probe, const Call& call, const Array& draw) {
-  Census census(call, probe.backend.unit_interval, Focus::range);
-  census.add(draw);
-  probe.result().compared += draw.size();
-  if (const auto stray = census.stray()) probe.require(false, *stray);
-}
-
+// Values out of range are left to the rule on ranges.
 void require_frequencies(Probe& probe, const Call& call, const Array& draw) {
   Census census(call, probe.backend.unit_interval, Focus::whole);
   census.add(draw);
   probe.result().compared += draw.size();
   std::vector<Count> counts = census.counts();
-  if (call.op == Op::bits) append_bit_counts(draw, 0, width(draw.dtype), 0, "", counts);
-  // An integer that went through a float has lost its low bits.
-  if (is_wide(call))
-    append_bit_counts(draw, static_cast<u64>(call.int_low), 8, 0x1p-8, " of the distance from low",
-                      counts);
+  if (call.op == Op::bits) append_bit_counts(draw.elements(), width(draw.dtype), 0, "", counts);
+  if (is_wide(call)) append_integer_resolution(call, draw, counts);
   probe.require_plausible(counts);
+}
+
+// A few values may come from another kernel than many do.
+void require_ranges(Probe& probe, const Call& call, const Array& draw) {
+  require_in_range(probe, call, draw);
+  require_in_range(probe, call, probe.get(sized(probe, call, kShort)));
 }
 
 using Claim = void (*)(Probe&, const Call&, const Array&);
@@ -69,8 +50,8 @@ void add_settings(Cases& cases, const Subject& subject, bool (*wanted)(const Cal
   const Operation& sampler = operation(subject.feature.op);
   const Schedule schedule{.heavy = true};
   bool any = false;
-  for (const auto& [label, call] : hard_calls(subject.feature, {})) {
-    if (!has_meaning(call) || !wanted(call) || has_default_parameters(call)) continue;
+  for (const auto& [label, call] : other_settings(subject.feature)) {
+    if (!wanted(call)) continue;
     any = true;
     cases.add(
         subject.feature, label,
@@ -91,6 +72,27 @@ void add_settings(Cases& cases, const Subject& subject, bool (*wanted)(const Cal
       schedule);
 }
 
+// A range of more than 2^(bits - 1) values and at most 2^bits: as often from 0 as from elsewhere.
+Call with_range_of(int bits, Call call, Dice& dice) {
+  const Int count = dice.within({pow2(bits - 1) + 1, pow2(bits)});
+  const Bounds lows{min_value(call.dtype), max_value(call.dtype) + 1 - count};
+  call.int_low = dice.below(2) == 0 && lows.contain(0) ? 0 : dice.within(lows);
+  call.int_high = call.int_low + count;
+  return call;
+}
+
+// A case with a range of randint for each number of bits, from `fewest` to `most`.
+void add_range_sizes(Cases& cases, const Subject& subject, int fewest, int most, Claim claim) {
+  most = std::min(most, width(subject.feature.dtype));
+  if (subject.feature.op != Op::randint || fewest > most) return;
+  cases.add(subject.feature, "each-size",
+            [=](Probe& probe) {
+              for (int bits = fewest; bits <= most; ++bits)
+                claim_for(probe, with_range_of(bits, subject.plain, probe.dice), claim);
+            },
+            {.heavy = true});
+}
+
 void range_cases(Cases& cases) {
   for (const Subject& subject : elementwise_subjects(cases.profile)) {
     if (subject.feature.op == Op::bits) continue;
@@ -106,7 +108,8 @@ void range_cases(Cases& cases) {
         },
         {.heavy = !subject.main});
     add_settings(
-        cases, subject, [](const Call&) { return true; }, require_in_range);
+        cases, subject, [](const Call&) { return true; }, require_ranges);
+    add_range_sizes(cases, subject, 2, 64, require_in_range);
   }
   add_permutation_ranges(cases);
 }
@@ -129,13 +132,16 @@ void frequency_cases(Cases& cases) {
               {.heavy = true});
     add_settings(
         cases, subject, [](const Call& call) { return !is_wide(call); }, require_frequencies);
+    add_range_sizes(cases, subject, 2, kBitsOfNarrowRange, require_frequencies);
   }
   add_permutation_frequencies(cases);
 }
 
 void wide_range_cases(Cases& cases) {
-  for (const Subject& subject : elementwise_subjects(cases.profile))
+  for (const Subject& subject : elementwise_subjects(cases.profile)) {
     add_settings(cases, subject, is_wide, require_frequencies);
+    add_range_sizes(cases, subject, kBitsOfNarrowRange + 1, 64, require_frequencies);
+  }
 }
 
 // Six or more times the rarity that a tier is to find: a fault then shows 399 times in 400.
@@ -153,61 +159,43 @@ void extreme_cases(Cases& cases) {
                 [=](Probe& probe) { count_extremes(probe, call, values); },
                 {.tier = tier, .heavy = true});
     };
-    const bool is_usual = subject.feature.dtype == sampler.usual_dtype;
+    const bool is_usual = has_usual_dtype(subject.feature);
     const bool is_deep = deep.contains(subject.feature);
     add("defaults", subject.plain, is_deep ? kDeep : kUsual, Tier::quick);
     add("defaults", subject.plain, is_deep && is_usual ? kFull : kDeep * (is_deep ? 4 : 1),
         Tier::full);
     for (const Setting& rare : sampler.rare_settings) {
+      const Call call = with_setting(subject.plain, rare);
+      if (width(subject.feature.dtype) < 32) {
+        add(rare.name, call, kChunkOfCount, Tier::quick);
+        continue;
+      }
       // Six times an f32's least p, for a sampler that is cheap.
-      const u64 values = is_usual && sampler.op == Op::bernoulli ? u64{6} << 23
-                         : is_usual                              ? kUsual
-                                                                 : kChunkOfCount;
-      add(rare.name, with_setting(subject.plain, rare), values, Tier::quick);
+      const bool is_cheap = is_usual && sampler.op == Op::bernoulli;
+      add(rare.name, call, is_cheap ? u64{6} << 23 : kUsual, Tier::quick);
+      add(rare.name, call, kDeep, Tier::full);
     }
   }
   add_permutation_extremes(cases, kUsual);
 }
 
-std::vector<Count> resolution_counts(Feature sampler, const Array& draw) {
-  const int bits = precision(sampler.dtype);
-  std::vector<Count> counts;
-  if (sampler.op == Op::uniform) {
-    Array fractions(DType::u64, {draw.size()});
-    for (u64 i = 0; i < draw.size(); ++i) {
-      const double unit = std::fmin(std::fmax(float_value(draw.dtype, draw[i]), 0), 1);
-      fractions.set(i, static_cast<u64>(unit * exp2i(bits - 1)));
-    }
-    append_bit_counts(fractions, 0, bits - 1, 0.25, " of the fraction, counted from its low end,",
-                      counts);
-  }
-  if (width(sampler.dtype) == 16) return counts;
-  std::vector<u64> values = draw.elements();
-  const auto coarse = std::count_if(values.begin(), values.end(),
-                                    [](u64 value) { return low_bits(value, 10) == 0; });
-  counts.push_back({"a value whose last 10 bits are 0", static_cast<u64>(coarse), draw.size(),
-                    0x1p-10, 0, 0.125});
-  std::sort(values.begin(), values.end());
-  const auto again = static_cast<u64>(values.end() - std::unique(values.begin(), values.end()));
-  const double chance = static_cast<double>(draw.size()) * exp2i(-bits);
-  counts.push_back(
-      {"a value that had come before", again, draw.size(), chance / 2, 0, 16 * chance});
-  return counts;
-}
-
 void resolution_cases(Cases& cases) {
   for (const Subject& subject : elementwise_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
-    if (operation(sampler.op).distribution(subject.plain).kind != Distribution::Kind::continuous ||
-        (width(sampler.dtype) == 16 && sampler.op != Op::uniform))
+    if (width(sampler.dtype) > 8)
+      add_range_sizes(cases, subject, 9, kBitsOfNarrowRange, require_integer_resolution);
+    if (operation(sampler.op).distribution(subject.plain).kind != Distribution::Kind::continuous)
       continue;
-    cases.add(sampler, kLongDraw.name(),
-              [sampler](Probe& probe) {
-                const Array draw = draw_from(probe, sampler, probe.keys(), kLongDraw.length);
-                probe.result().compared += draw.size();
-                probe.require_plausible(resolution_counts(sampler, draw));
-              },
-              {.heavy = true});
+    for (const Call& setting : two_settings(sampler)) {
+      const bool is_default = has_default_parameters(setting);
+      if (width(sampler.dtype) == 16 && !(is_default && sampler.op == Op::uniform)) continue;
+      cases.add(sampler, (is_default ? "" : "with-parameters/") + kLongDraw.name(),
+                [setting](Probe& probe) {
+                  if (const auto draw = draw_if_accepted(probe, sized(probe, setting, kLongDraw)))
+                    require_float_resolution(probe, setting, *draw);
+                },
+                {.heavy = true});
+    }
   }
 }
 
@@ -241,7 +229,7 @@ std::vector<Rule> distribution() {
                   lacks_oracle}),
       declinable({"distribution/resolution",
                   RuleKind::law,
-                  "A float has about as many random bits as its type can hold.",
+                  "A value has about as many random bits as its type or its range can hold.",
                   {"LAW-11"},
                   resolution_cases,
                   lacks_oracle}),

@@ -17,6 +17,7 @@ std::vector<Rule> fold_in();
 std::vector<Rule> batching();
 std::vector<Rule> sequential();
 std::vector<Rule> distribution();
+std::vector<Rule> positions();
 std::vector<Rule> independence();
 std::vector<Rule> seeds();
 std::vector<Rule> next_key();
@@ -28,10 +29,28 @@ std::vector<Rule> programs();
 std::vector<Rule> windows();
 std::vector<Rule> user();
 
-inline constexpr std::array kFamilies{
-    protocol,           known_keys,      known_draws, known_edges, known_volume, repeatability,
-    split_independence, no_key_mutation, fold_in,     seeds,       batching,     sequential,
-    distribution,       independence,    next_key,    refusals,    views,        replay,
-    variants,           programs,        windows,     user};
+inline constexpr std::array kFamilies{protocol,
+                                      known_keys,
+                                      known_draws,
+                                      known_edges,
+                                      known_volume,
+                                      repeatability,
+                                      split_independence,
+                                      no_key_mutation,
+                                      fold_in,
+                                      seeds,
+                                      batching,
+                                      sequential,
+                                      distribution,
+                                      positions,
+                                      independence,
+                                      next_key,
+                                      refusals,
+                                      views,
+                                      replay,
+                                      variants,
+                                      programs,
+                                      windows,
+                                      user};
 
 }  // namespace conform::rules

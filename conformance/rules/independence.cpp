@@ -4,6 +4,7 @@
 #include "conformance/compare/dependence.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/sampling.hpp"
+#include "vectors/encoding/text.hpp"
 
 namespace conform::rules {
 namespace {
@@ -21,6 +22,11 @@ void append_all_gaps(std::span<const u8> ranks, const char* of, std::vector<Coun
   for (u64 gap = 1; gap < ranks.size() / 2; gap += gap < kEveryGapUpTo ? 1 : gap) {
     // No element is in two pairs, so it takes two turns to pair each with its successor.
     for (const u64 start : {u64{0}, gap}) append_pairs(ranks, of, gap, start, counts);
+  }
+  // Some kernels give a block's values to the halves, or the quarters, of their output.
+  for (const u64 parts : {2, 4}) {
+    for (const u64 gap : {ranks.size() / parts, ranks.size() / parts + 1})
+      append_pairs(ranks, of, gap, 0, counts);
   }
 }
 
@@ -47,6 +53,11 @@ void neighbour_cases(Cases& cases) {
                   for (u64 i = 0; i < low.size(); ++i)
                     low[i] = static_cast<u8>(draw[i] << 6 | low_bits(draw[i] >> 2, 6));
                   append_all_gaps(low, "the low bits of elements", counts);
+                  append_bit_pairs(draw.slice({0, kStatisticalDraw.length}).elements(),
+                                   width(draw.dtype), 0, counts);
+                } else if (subject.feature.op == Op::uniform) {
+                  append_bit_pairs(fractions_of(draw.slice({0, kStatisticalDraw.length})),
+                                   precision(draw.dtype) - 1, 1, counts);
                 }
                 probe.require_plausible(counts);
               },
@@ -54,24 +65,36 @@ void neighbour_cases(Cases& cases) {
   }
 }
 
+void require_one_stream(Probe& probe, Feature sampler, const Shape& shape) {
+  const Call call = sampler_call(sampler, probe.keys(), shape);
+  std::vector<Array> draws;
+  draws.push_back(probe.get(call));
+  require_no_repeat(probe, sampler, draws, [](size_t) { return "a draw"; });
+  // No other rule sees these shapes, or this far into a draw.
+  const u64 size = element_count(shape);
+  const u64 end = std::min(size, kLongDraw.length);
+  if (shape.size() > 1 || size > kChunkOfCount) {
+    require_distributed(probe, call, draws[0].slice({size - end, end}),
+                        end < size ? fmt::format("among the last {} values, ", grouped(end)) : "");
+  }
+}
+
 void repeat_cases(Cases& cases) {
   for (const Subject& subject : elementwise_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
-    const bool is_usual = sampler.dtype == operation(sampler.op).usual_dtype;
-    const auto add = [&](u64 length, Tier tier) {
-      cases.add(sampler, std::to_string(length),
-                [=](Probe& probe) {
-                  require_no_repeat(probe, sampler,
-                                    {draw_from(probe, sampler, probe.keys(), length)},
-                                    [](size_t) { return "a draw"; });
-                },
-                {.tier = tier, .heavy = true});
+    const bool is_usual = has_usual_dtype(sampler);
+    const auto add = [&](const Shape& shape, Tier tier, bool shape_only = false) {
+      cases.add(sampler, shape_text(shape),
+                [=](Probe& probe) { require_one_stream(probe, sampler, shape); },
+                {.tier = tier, .shape_only = shape_only, .heavy = true});
     };
-    add(kStatisticalDraw.length, Tier::quick);
-    add(kChunkOfCount, is_usual ? Tier::quick : Tier::full);
+    add(kCuboid, Tier::quick, !is_usual);
+    add({257, 255}, Tier::quick, !subject.main);
+    add({kStatisticalDraw.length}, Tier::quick);
+    add({kChunkOfCount}, is_usual ? Tier::quick : Tier::full);
     // Past the integers of an f32.
     if (subject.main)
-      add((u64{1} << 24) + kLongDraw.length, sampler == kUniform32 ? Tier::quick : Tier::full);
+      add({(u64{1} << 24) + kLongDraw.length}, sampler == kUniform32 ? Tier::quick : Tier::full);
   }
 }
 
@@ -82,9 +105,7 @@ void huge_cases(Cases& cases) {
   constexpr u64 kWindow = 512;
   for (const Subject& subject : elementwise_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
-    if (!subject.main && sampler.dtype != operation(sampler.op).usual_dtype &&
-        width(sampler.dtype) > 16)
-      continue;
+    if (!subject.main && !has_usual_dtype(sampler) && width(sampler.dtype) > 16) continue;
     for (const u64 limit : {u64{1} << 31, u64{1} << 32}) {
       cases.add(sampler, std::to_string(limit + kWindow),
                 [=](Probe& probe) {
@@ -98,11 +119,7 @@ void huge_cases(Cases& cases) {
                   require_no_repeat(probe, sampler, windows, [](size_t number) {
                     return fmt::format("the window at {} x 2^27", number);
                   });
-                  Census census(request.call, probe.backend.unit_interval, Census::Focus::whole);
-                  census.add(seen);
-                  if (const auto stray = census.stray())
-                    probe.require(false, "in the windows, " + *stray);
-                  probe.require_plausible(census.counts());
+                  require_distributed(probe, request.call, seen, "in the windows, ");
                 },
                 {.tier = Tier::huge});
     }

@@ -3,6 +3,7 @@
 
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/sampling.hpp"
+#include "vectors/encoding/text.hpp"
 
 namespace conform::rules {
 namespace {
@@ -56,19 +57,36 @@ void count_reused_ends(Probe& probe, Feature sampler) {
   probe.require_plausible({reused});
 }
 
+void require_state_moves(Probe& probe, Feature sampler, u64 length) {
+  const Feature source = source_of(probe);
+  const Array key = probe.keys();
+  const Array before = draw_from(probe, source, key, kBulk.length);
+  draw_from(probe, sampler, key, length);
+  const Array next = probe.next_key();
+  probe.differ(fmt::format("a draw of {} moves the state on", counted(length, "value")), before,
+               draw_from(probe, source, next, kBulk.length));
+}
+
 void successive_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
-    cases.add(sampler, "then-another-sampler", [sampler](Probe& probe) {
-      const Feature source = source_of(probe);
-      const Array key = probe.keys();
-      const Array before = draw_from(probe, source, key, kBulk.length);
-      draw_from(probe, sampler, key, kBulk.length);
-      const Array next = probe.next_key();
-      probe.differ("a draw moves the state on", before,
-                   draw_from(probe, source, next, kBulk.length));
-    });
+    cases.add(sampler, "then-another-sampler",
+              [sampler](Probe& probe) { require_state_moves(probe, sampler, kBulk.length); });
     if (!operation(sampler.op).elementwise) continue;
+    if (!cases.profile.has_oracle()) {
+      cases.add(sampler, "one-value",
+                [sampler](Probe& probe) { require_state_moves(probe, sampler, 1); },
+                {.shape_only = !subject.main});
+      cases.add(sampler, shape_text(kCuboid),
+                [sampler](Probe& probe) {
+                  const Array first = probe.get(sampler_call(sampler, probe.keys(), kCuboid));
+                  const Array key = probe.next_key();
+                  require_no_repeat(probe, sampler,
+                                    {first, draw_from(probe, sampler, key, kBulk.length)},
+                                    nth_draw);
+                },
+                {.shape_only = !has_usual_dtype(sampler), .heavy = true});
+    }
     cases.add(
         sampler, "mixed-lengths",
         [sampler](Probe& probe) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "conformance/rules/families.hpp"
-#include "conformance/rules/subject.hpp"
+#include "conformance/rules/sampling.hpp"
 
 namespace conform::rules {
 namespace {
@@ -18,12 +18,10 @@ std::vector<Doubtful> doubtful_calls(const Profile& profile) {
                             {"negative-count", split_call({}, -1)},
                             {"negative-value", fold_in_call({}, -1)}};
   for (const Feature sampler : samplers(profile)) {
-    const Operation& described = operation(sampler.op);
-    if (sampler.dtype != described.usual_dtype) continue;
-    all.push_back({"no-keys", sampler_call(sampler, {}, {}), {kShort.length, 0}});
+    if (has_usual_dtype(sampler))
+      all.push_back({"no-keys", sampler_call(sampler, {}, {}), {kShort.length, 0}});
     for (const auto& [label, call] : hard_calls(sampler, {})) {
-      if (described.has_meaning && !described.has_meaning(call))
-        all.push_back({label, call, kShort});
+      if (!has_meaning(call)) all.push_back({label, call, kShort});
     }
   }
   return all;
@@ -49,19 +47,33 @@ void survival_cases(Cases& cases) {
   }
 }
 
+void require_one_decision(Probe& probe, const Call& call) {
+  const bool accepted = probe.ask({call});
+  for (const std::string& variant : probe.backend.variants) {
+    ++probe.result().compared;
+    probe.require(probe.ask({.call = call, .variant = variant}) == accepted,
+                  fmt::format("variant {} {} {}, which the default {}", variant,
+                              accepted ? "refuses" : "accepts", parameters_text(call),
+                              accepted ? "accepts" : "refuses"));
+  }
+}
+
 void agreement_cases(Cases& cases) {
   for (const Doubtful& doubtful : doubtful_calls(cases.profile)) {
-    cases.add(doubtful.call.feature(), doubtful.label, [=](Probe& probe) {
-      const Call call = on_new_keys(probe, doubtful);
-      const bool accepted = probe.ask({call});
-      for (const std::string& variant : probe.backend.variants) {
-        ++probe.result().compared;
-        probe.require(probe.ask({.call = call, .variant = variant}) == accepted,
-                      fmt::format("variant {} {} {}, which the default {}", variant,
-                                  accepted ? "refuses" : "accepts", parameters_text(call),
-                                  accepted ? "accepts" : "refuses"));
-      }
-    });
+    const Feature feature = doubtful.call.feature();
+    cases.add(feature, doubtful.label,
+              [=](Probe& probe) { require_one_decision(probe, on_new_keys(probe, doubtful)); },
+              {.shape_only = draws(feature.op) && !has_usual_dtype(feature)});
+  }
+  for (const Feature sampler : samplers(cases.profile)) {
+    cases.add(sampler, "settings",
+              [=](Probe& probe) {
+                for (const auto& setting : hard_calls(sampler, {})) {
+                  if (has_meaning(setting.value))
+                    require_one_decision(probe, sized(probe, setting.value, kShort));
+                }
+              },
+              {.shape_only = !has_usual_dtype(sampler)});
   }
 }
 

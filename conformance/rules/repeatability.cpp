@@ -1,5 +1,5 @@
 #include "conformance/rules/families.hpp"
-#include "conformance/rules/subject.hpp"
+#include "conformance/rules/sampling.hpp"
 
 namespace conform::rules {
 namespace {
@@ -57,6 +57,18 @@ void reordered_cases(Cases& cases) {
     cases.add(subject.feature, "near-twins", [=](Probe& probe) {
       same_in_reverse(probe, neighbourhood(probe, sized(probe, subject.plain, kShort)),
                       "calls give the same bits in reverse order", false);
+    });
+    // An oracle sees every setting. Without one, no other law does.
+    if (cases.profile.has_oracle() || gives_keys(subject.feature.op) ||
+        !operation(subject.feature.op).hard_settings)
+      continue;
+    cases.add(subject.feature, "settings", [=](Probe& probe) {
+      std::vector<Call> calls;
+      for (const auto& setting : other_settings(subject.feature)) {
+        const Call call = sized(probe, setting.value, kBulk);
+        if (draw_if_accepted(probe, call)) calls.push_back(call);
+      }
+      same_in_reverse(probe, calls, "calls give the same bits in reverse order", false);
     });
   }
 }

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "conformance/compare/dependence.hpp"
+#include "conformance/rules/registry.hpp"
 #include "vectors/encoding/text.hpp"
 
 namespace conform::rules {
-namespace {
 
-// Bits of chance in one value, at least, with the default parameters.
 int bits_in_a_value(Feature sampler) {
   const Distribution law = operation(sampler.op).distribution(sampler_call(sampler, {}, {1}));
   if (law.kind == Distribution::Kind::bit_patterns) return width(sampler.dtype);
@@ -16,7 +17,15 @@ int bits_in_a_value(Feature sampler) {
   return sampler.op == Op::randint ? 6 : 1;
 }
 
-}  // namespace
+std::vector<u64> fractions_of(const Array& units) {
+  const double steps = exp2i(precision(units.dtype) - 1);
+  std::vector<u64> fractions(units.size());
+  for (u64 i = 0; i < units.size(); ++i) {
+    const double unit = std::fmin(std::fmax(float_value(units.dtype, units[i]), 0), 1);
+    fractions[i] = static_cast<u64>(unit * steps);
+  }
+  return fractions;
+}
 
 Feature source_of(Probe& probe) {
   std::optional<Feature> best;
@@ -44,8 +53,54 @@ std::vector<Subject> elementwise_subjects(const Profile& profile) {
   return all;
 }
 
+bool must_accept(const Profile& profile, const Call& call) {
+  if (!profile.has_oracle() && call.op == Op::bernoulli)
+    return call.p == 0.5 || call.p == 0.3 || call.p == 0.25;
+  return profile.in_scope(call);
+}
+
 std::optional<Array> draw_if_accepted(Probe& probe, const Call& call) {
-  return has_default_parameters(call) ? probe.get(call) : probe.get_unless_refused(call);
+  return must_accept(probe.profile, call) ? probe.get(call) : probe.get_unless_refused({call});
+}
+
+std::vector<Call> two_settings(Feature sampler) {
+  std::vector<Call> calls;
+  for (Named<Call>& setting : hard_calls(sampler, {})) {
+    if (calls.size() < 2) calls.push_back(std::move(setting.value));
+  }
+  return calls;
+}
+
+std::vector<Named<Call>> other_settings(Feature sampler) {
+  auto all = hard_calls(sampler, {});
+  std::erase_if(all, [](const Named<Call>& setting) {
+    return !has_meaning(setting.value) || has_default_parameters(setting.value);
+  });
+  return all;
+}
+
+bool has_usual_dtype(Feature sampler) { return sampler.dtype == operation(sampler.op).usual_dtype; }
+
+bool seeds_may_overlap(const Probe& probe) {
+  return find_rule("seeds/no-overlap")->is_declined(probe.profile, probe.backend);
+}
+
+void require_in_range(Probe& probe, const Call& call, const Array& draw) {
+  Census census(call, probe.backend.unit_interval, Census::Focus::range);
+  census.add(draw);
+  probe.result().compared += draw.size();
+  if (const auto stray = census.stray()) probe.require(false, *stray);
+}
+
+void require_distributed(Probe& probe, const Call& call, const Array& draw,
+                         const std::string& where) {
+  Census census(call, probe.backend.unit_interval, Census::Focus::whole);
+  census.add(draw);
+  probe.result().compared += draw.size();
+  if (const auto stray = census.stray()) probe.require(false, where + *stray);
+  std::vector<Count> counts = census.counts();
+  for (Count& count : counts) count.event.insert(0, where);
+  probe.require_plausible(counts);
 }
 
 std::vector<u8> ranks_of(Probe& probe, Feature sampler, const Array& values) {
@@ -81,6 +136,11 @@ void count_extremes(Probe& probe, const Call& parameters, u64 values) {
     if (const auto stray = census.stray()) probe.require(false, *stray);
     // A gross fault need not wait for the end.
     if (done == chunks || done == 1) probe.require_plausible(census.counts());
+    // Long draws can have a kernel of their own, whose fault need not be in a tail.
+    if (done == 1 && length > 1) {
+      require_distributed(probe, parameters, draw->slice({length / 2, length / 2}),
+                          "in the second half of a long draw, ");
+    }
   }
   if (const std::string limits = census.limits(); !limits.empty()) {
     probe.result().observation =

@@ -9,6 +9,8 @@ namespace conform::rules {
 inline constexpr Extent kStatisticalDraw{65'537};
 // Long enough to be divided among threads.
 inline constexpr Extent kLongDraw{263'173};
+// About as many elements as kStatisticalDraw, and no axis is a multiple of a block.
+inline const Shape kCuboid{7, 73, 131};
 // One request of a count that takes many.
 inline constexpr u64 kChunkOfCount = u64{1} << 21;
 
@@ -19,9 +21,28 @@ Array draw_from(Probe& probe, Feature sampler, const Array& key, u64 length);
 // The features whose elements are independent of each other.
 std::vector<Subject> elementwise_subjects(const Profile& profile);
 
-// The output, or nothing where the parameters are wider than every backend must accept, and this
-// one refuses them.
+// False for an argument that a backend under `laws` may refuse (spec/laws.md).
+bool must_accept(const Profile& profile, const Call& call);
+// The output, or nothing where the backend may refuse the call, and does.
 std::optional<Array> draw_if_accepted(Probe& probe, const Call& call);
+// The defaults and then, if the sampler has parameters, a setting in which all of them take effect.
+std::vector<Call> two_settings(Feature sampler);
+// The hard settings that have a meaning, but for the defaults.
+std::vector<Named<Call>> other_settings(Feature sampler);
+bool has_usual_dtype(Feature sampler);
+
+// The backend declines seeds/no-overlap: its seed may be a position in one stream.
+bool seeds_may_overlap(const Probe& probe);
+
+// With the default parameters, no value has a chance above 2 to the minus this.
+int bits_in_a_value(Feature sampler);
+// The first p - 1 bits after the point of each unit uniform, as an integer.
+std::vector<u64> fractions_of(const Array& units);
+
+// Both hold `draw` to the distribution of one element of `call`. The second includes the first.
+void require_in_range(Probe& probe, const Call& call, const Array& draw);
+void require_distributed(Probe& probe, const Call& call, const Array& draw,
+                         const std::string& where = "");
 
 // From 0 to 255, in the order of the values, and about evenly spread.
 std::vector<u8> ranks_of(Probe& probe, Feature sampler, const Array& values);

@@ -11,6 +11,7 @@ namespace {
 
 // Holds a run of any sampler.
 constexpr u64 kStart = 128;
+constexpr u64 kManySeeds = 1024;
 
 // Numbers below 2^bits that a weak mixing of their bits, bytes or words would confuse.
 std::vector<Int> confusable(Dice& dice, int bits) {
@@ -27,36 +28,79 @@ std::vector<Int> confusable(Dice& dice, int bits) {
   return {all.begin(), all.end()};
 }
 
-// `call_for` makes a key of a number, which the backend may refuse outside `accepted`.
-void require_own_streams(Probe& probe, const std::vector<Int>& numbers, Bounds accepted,
-                         const char* noun, const std::function<Call(Int)>& call_for,
-                         u64 length = kStart) {
-  const Feature source = source_of(probe);
+// Different numbers make keys whose draws differ.
+struct OwnStreams {
+  std::vector<Int> numbers;
+  std::optional<Feature> sampler;  // or else the one that shows most
+  u64 length = kStart;
+  const char* noun = "seed";
+  std::function<Call(Int)> key_for = key_call;
+};
+
+// The backend may refuse a number that is outside `accepted`.
+void require_own_streams(Probe& probe, const OwnStreams& claim, Bounds accepted, bool may_overlap) {
+  const Feature sampler = claim.sampler ? *claim.sampler : source_of(probe);
   std::vector<Int> taken;
   std::vector<Array> draws;
-  for (const Int number : numbers) {
-    const auto key = accepted.contain(number) ? probe.get(call_for(number))
-                                              : probe.get_unless_refused(call_for(number));
+  for (const Int number : claim.numbers) {
+    const Call call = claim.key_for(number);
+    const auto key = accepted.contain(number) ? probe.get(call) : probe.get_unless_refused({call});
     if (!key) continue;
     taken.push_back(number);
-    draws.push_back(draw_from(probe, source, *key, length));
+    draws.push_back(draw_from(probe, sampler, *key, claim.length));
   }
-  require_no_repeat(probe, source, draws,
-                    [&](size_t draw) { return fmt::format("{} {}", noun, decimal(taken[draw])); });
+  const auto label = [&](size_t draw) {
+    return fmt::format("{} {}", claim.noun, decimal(taken[draw]));
+  };
+  if (!may_overlap && operation(sampler.op).elementwise)
+    return require_no_repeat(probe, sampler, draws, label);
+  std::map<std::vector<u8>, size_t> seen;
+  for (size_t draw = 0; draw < draws.size(); ++draw) {
+    probe.result().compared += claim.length;
+    const auto [earlier, is_new] = seen.emplace(std::move(draws[draw].bytes), draw);
+    if (!is_new)
+      probe.require(false, label(draw) + " gives the same values as " + label(earlier->second));
+  }
 }
 
-void require_own_streams(Probe& probe, const std::vector<Int>& seeds, u64 length = kStart) {
-  require_own_streams(probe, seeds, probe.profile.seeds, "seed", key_call, length);
+void require_own_streams(Probe& probe, const OwnStreams& claim) {
+  require_own_streams(probe, claim, probe.profile.seeds, seeds_may_overlap(probe));
+}
+
+// A sampler can have a kernel of its own, which reads only part of the key, or none.
+void add_bits_for_each_sampler(Cases& cases, const char* detail, int first, int end) {
+  for (const Feature sampler : samplers(cases.profile)) {
+    cases.add(
+        name(sampler) + "/" + detail, {kKey, sampler},
+        [=](Probe& probe) {
+          const Int base = probe.dice.below(u64{1} << 31);
+          std::vector<Int> seeds{base};
+          for (int bit = first; bit < std::min(end, probe.backend.seed_bits); ++bit)
+            seeds.push_back(base ^ pow2(bit));
+          require_own_streams(probe, {seeds, sampler, kBulk.length}, probe.profile.seeds, true);
+        },
+        {.heavy = true});
+  }
 }
 
 void distinct_seed_cases(Cases& cases) {
   cases.add("31-bits", {kKey},
-            [](Probe& probe) { require_own_streams(probe, confusable(probe.dice, 31)); });
+            [](Probe& probe) { require_own_streams(probe, {confusable(probe.dice, 31)}); });
+  // A seed that is hashed to a few bits has no pattern to aim at.
+  cases.add("many", {kKey},
+            [](Probe& probe) {
+              std::set<Int> seeds;
+              while (seeds.size() < kManySeeds)
+                seeds.insert(probe.dice.within(probe.profile.seeds));
+              require_own_streams(probe, {{seeds.begin(), seeds.end()}}, probe.profile.seeds, true);
+            },
+            {.heavy = true});
+  add_bits_for_each_sampler(cases, "31-bits", 0, 31);
 }
 
 void wide_seed_cases(Cases& cases) {
   cases.add("all-bits", {kKey}, [](Probe& probe) {
-    require_own_streams(probe, confusable(probe.dice, probe.backend.seed_bits));
+    require_own_streams(probe, {confusable(probe.dice, probe.backend.seed_bits)});
   });
   // A negative seed may well be the same as a large one.
   cases.add("negative", {kKey}, [](Probe& probe) {
@@ -64,15 +108,19 @@ void wide_seed_cases(Cases& cases) {
     std::vector<Int> seeds{0};
     for (const Int size : {Int{1}, Int{2}, Int{42}, pow2(31), pow2(32), pow2(32) + 1, pow2(62)})
       seeds.insert(seeds.end(), {size, -size});
-    require_own_streams(probe, seeds);
+    require_own_streams(probe, {seeds});
   });
+  add_bits_for_each_sampler(cases, "all-bits", 31, 64);
 }
 
 void wide_fold_cases(Cases& cases) {
   cases.add("32-bits", {kKey, kFoldIn}, [](Probe& probe) {
     const Array key = probe.keys();
-    require_own_streams(probe, confusable(probe.dice, 32), probe.profile.fold_values,
-                        "the fold with", [&](Int value) { return fold_in_call(key, value); });
+    require_own_streams(probe,
+                        {.numbers = confusable(probe.dice, 32),
+                         .noun = "the fold with",
+                         .key_for = [&](Int value) { return fold_in_call(key, value); }},
+                        probe.profile.fold_values, false);
   });
 }
 
@@ -85,14 +133,23 @@ void seed_overlap_cases(Cases& cases) {
           std::vector<Int> seeds{seed, seed + 1, seed + 2, seed + 3};
           if (extent.length < kChunkOfCount)
             seeds.insert(seeds.end(), {seed + 4, seed + 8, seed + 32, seed + 256, seed + 1024});
-          require_own_streams(probe, seeds, extent.length);
+          require_own_streams(probe, {.numbers = seeds, .length = extent.length});
         },
         {.heavy = extent.length > kBulk.length});
+  }
+  for (const Subject& subject : elementwise_subjects(cases.profile)) {
+    const Feature sampler = subject.feature;
+    const u64 length = has_usual_dtype(sampler) ? kChunkOfCount : kStatisticalDraw.length;
+    cases.add(fmt::format("{}/{}", name(sampler), length), {kKey, sampler},
+              [=](Probe& probe) {
+                const Int seed = probe.dice.below(u64{1} << 29) * Int{2};
+                require_own_streams(probe, {{seed, seed + 1}, sampler, length});
+              },
+              {.heavy = true});
   }
 }
 
 void seed_statistics_cases(Cases& cases) {
-  constexpr u64 kSeeds = 1024;
   for (const bool from_zero : {true, false}) {
     cases.add(from_zero ? "from-zero" : "from-random", {kKey},
               [from_zero](Probe& probe) {
@@ -101,7 +158,7 @@ void seed_statistics_cases(Cases& cases) {
                 Array all(output_dtype(probe.profile, sampler_call(source, {}, {})), {0});
                 Census firsts(sampler_call(source, {}, {}), probe.backend.unit_interval,
                               Census::Focus::whole);
-                for (u64 step = 0; step < kSeeds; ++step) {
+                for (u64 step = 0; step < kManySeeds; ++step) {
                   const Array draw =
                       draw_from(probe, source, probe.get(key_call(start + step)), kShort.length);
                   firsts.add(draw.slice({0, 1}));
@@ -112,8 +169,8 @@ void seed_statistics_cases(Cases& cases) {
                   count.event = "as the first value of successive seeds, " + count.event;
                 const std::vector<u8> ranks = ranks_of(probe, source, all);
                 for (u64 element = 0; element < kShort.length; ++element) {
-                  std::vector<u8> column(kSeeds);
-                  for (u64 step = 0; step < kSeeds; ++step)
+                  std::vector<u8> column(kManySeeds);
+                  for (u64 step = 0; step < kManySeeds; ++step)
                     column[step] = ranks[step * kShort.length + element];
                   for (const u64 gap : {1, 2, 3, 4, 256}) {
                     Pairs pairs;

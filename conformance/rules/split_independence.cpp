@@ -81,6 +81,8 @@ void overlap_cases(Cases& cases) {
               {.heavy = true});
   }
   cases.add("seeds", {kKey}, [](Probe& probe) {
+    if (seeds_may_overlap(probe))
+      Probe::skip(Skip::declined, "the backend declines seeds/no-overlap");
     std::vector<Array> keys(9);
     for (size_t seed = 0; seed < keys.size(); ++seed) keys[seed] = probe.get(key_call(seed));
     require_no_overlap(probe, keys);

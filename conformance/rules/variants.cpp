@@ -1,6 +1,6 @@
 #include "conformance/rules/combinations.hpp"
 #include "conformance/rules/families.hpp"
-#include "conformance/rules/subject.hpp"
+#include "conformance/rules/sampling.hpp"
 
 namespace conform::rules {
 namespace {
@@ -65,6 +65,32 @@ void answer_cases(Cases& cases) {
   }
 }
 
+// A variant that gives the default's bits is judged with the default. What it refuses is left to
+// the rule on refusals.
+void require_sound_variants(Probe& probe, const Call& call) {
+  const auto usual = draw_if_accepted(probe, call);
+  for (const std::string& variant : probe.backend.variants) {
+    const Request request{.call = call, .variant = variant};
+    const auto draw = probe.get_unless_refused(request);
+    if (!draw) continue;
+    probe.result().compared += draw->size();
+    if (draw == usual) continue;
+    probe.same("variant " + variant + " gives the same bits again", *draw, probe.get(request));
+    require_distributed(probe, call, *draw, "in variant " + variant + ", ");
+  }
+}
+
+void variant_distribution_cases(Cases& cases) {
+  for (const Subject& subject : elementwise_subjects(cases.profile)) {
+    cases.add(subject.feature, kStatisticalDraw.name(),
+              [sampler = subject.feature](Probe& probe) {
+                for (const Call& setting : two_settings(sampler))
+                  require_sound_variants(probe, sized(probe, setting, kStatisticalDraw));
+              },
+              {.shape_only = !subject.main, .heavy = true});
+  }
+}
+
 }  // namespace
 
 std::vector<Rule> variants() {
@@ -76,6 +102,13 @@ std::vector<Rule> variants() {
                   agree_cases,
                   nullptr,
                   Trait::variants}),
+      {"variants/distribution",
+       RuleKind::law,
+       "A variant that gives other bits is still repeatable, in range and rightly distributed.",
+       {"LAW-8"},
+       variant_distribution_cases,
+       lacks_oracle,
+       Trait::variants},
       {"variants/known-answers",
        RuleKind::value,
        "Each variant scales its values, and carries its counter, as the contract says.",

@@ -103,8 +103,7 @@ class Freezer {
       add(label + "/" + shape_text(shape), sampler_call(sampler, key, shape));
     if (!is_usual && probe_.profile.key_width > kWideKey) return;
     for (const auto& [setting, call] : hard_calls(sampler, key)) {
-      if (has_default_parameters(call) || (described.has_meaning && !described.has_meaning(call)))
-        continue;
+      if (has_default_parameters(call) || !has_meaning(call)) continue;
       add(fmt::format("{}/{}", label, setting), with_key(call, key, {rules::kShort.length}));
     }
   }
@@ -113,9 +112,9 @@ class Freezer {
   void add(const std::string& detail, const Call& call) {
     const Profile& profile = probe_.profile;
     if (refusal(profile, call)) return;
-    const bool is_owed = profile.in_scope(call) && profile.seeds.contain(call.seed) &&
+    const bool is_owed = rules::must_accept(profile, call) && profile.seeds.contain(call.seed) &&
                          profile.fold_values.contain(call.value);
-    const auto output = is_owed ? probe_.get(call) : probe_.get_unless_refused(call);
+    const auto output = is_owed ? probe_.get(call) : probe_.get_unless_refused({call});
     if (!output) return;
     const std::string ending = name(call.feature()) + "/" + detail;
     Golden golden{.id = "frozen/" + ending,

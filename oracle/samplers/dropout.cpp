@@ -31,7 +31,7 @@ Operation dropout() {
         return {{"half", {0.5}}, {"tenth", {0.1}}, {"most", {0.875}},   {"seldom", {0x1p-10}},
                 {"none", {0.0}}, {"all", {1.0}},   {"above-one", {1.5}}};
       },
-      .rare_settings = {{"none", {0.0}}},
+      .rare_settings = {{"none", {0.0}}, {"tenth", {0.1}}},
       .randomise = [](Call& call, const auto& random) { call.p = 0.9 * random_fraction(random); }};
 }
 

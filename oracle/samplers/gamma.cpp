@@ -25,6 +25,7 @@ Operation gamma() {
                     {"below-one", {0.9375}}, {"one", {1.0}},  {"above-one", {1.0625}},
                     {"large", {200.0}},      {"zero", {0.0}}, {"negative", {-1.0}}};
           },
+          .rare_settings = {{"half", {0.5}}},
           .randomise =
               [](Call& call, const auto& random) {
                 call.more["a"] = {std::exp2(8 * random_fraction(random) - 3)};

@@ -249,6 +249,7 @@ Operation normal() {
           .has_meaning =
               [](const Call& call) { return call.std >= 64 * exp2i(min_exponent(call.dtype)); },
           .hard_settings = normal_settings,
+          .rare_settings = {{"shifted-and-scaled", {-7.25, 0.3}}},
           .randomise =
               [](Call& call, const auto& random) {
                 call.mean = random_number(random, call.dtype);

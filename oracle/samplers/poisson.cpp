@@ -35,6 +35,7 @@ Operation poisson() {
                 {"thirty", {30.5}},   {"past-exp-of-f32", {120.0}}, {"past-exp-of-f64", {800.0}},
                 {"large", {5000.0}},  {"negative", {-1.0}}};
           },
+          .rare_settings = {{"past-exp-of-f32", {120.0}}},
           .randomise =
               [](Call& call, const auto& random) {
                 call.more["lam"] = {std::exp2(12 * random_fraction(random) - 3)};

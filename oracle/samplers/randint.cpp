@@ -79,6 +79,7 @@ Operation randint() {
                        call.int_high <= max_value(call.dtype) + 1;
               },
           .hard_settings = randint_settings,
+          .rare_settings = {{"offset", {Int{17}, Int{120}}}},
           .randomise = random_range,
           .neighbours = [](const Call& call) -> std::vector<Named<Call>> {
             return {{"low", changed(call, &Call::int_low, call.int_low + 1)},

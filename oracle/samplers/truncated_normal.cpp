@@ -45,6 +45,7 @@ Operation truncated_normal() {
                     {"far-tail", {6.0, 10.0}},  {"far-left-tail", {-12.0, -9.0}},
                     {"empty", {1.0, 1.0}},      {"reversed", {1.0, -1.0}}};
           },
+          .rare_settings = {{"near-tail", {1.5, 4.0}}},
           .randomise =
               [](Call& call, const auto& random) {
                 const double lower = static_cast<double>(random() % 32) / 8 - 3;

@@ -103,6 +103,7 @@ Operation uniform() {
                        !is_subnormal(call.dtype, call.low) && !is_subnormal(call.dtype, call.high);
               },
           .hard_settings = uniform_settings,
+          .rare_settings = {{"mixed-signs", {-3.0, 5.5}}},
           .randomise =
               [](Call& call, const auto& random) {
                 call.low = random_number(random, call.dtype);

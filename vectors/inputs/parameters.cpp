@@ -24,6 +24,11 @@ std::vector<Feature> plain_samplers(const Profile& profile) {
   return {first_main != all.end() ? *first_main : all.at(0)};
 }
 
+bool has_meaning(const Call& call) {
+  const auto& test = operation(call.op).has_meaning;
+  return !test || test(call);
+}
+
 std::vector<Named<Call>> hard_calls(Feature sampler, const Array& key) {
   const Call plain = sampler_call(sampler, key, {5});
   const auto& settings = operation(sampler.op).hard_settings;

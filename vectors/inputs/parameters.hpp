@@ -18,6 +18,9 @@ std::vector<Feature> plain_samplers(const Profile& profile);
 std::vector<Named<Call>> hard_calls(Feature sampler, const Array& key);
 // Those that are valid and in scope, with a key of zeros. The first has the default parameters.
 std::vector<Named<Call>> parameter_sets(const Profile& profile, Feature sampler);
+// Whether libraries agree on what the call's parameters mean (Operation::has_meaning).
+bool has_meaning(const Call& call);
+
 Call with_key(Call call, Array key, Shape shape);
 
 }  // namespace conform

@@ -13,6 +13,17 @@ namespace conform::backends::random123 {
 // A row is made in stretches of this many elements, so that a processor can overlap their blocks.
 inline constexpr size_t kStretch = 256;
 
+// `element` is a copy, so the compiler knows that no store changes what it has captured.
+template <class Value, class Element>
+std::byte* put_dense(std::span<const Value> values, Element element, std::byte* dense) {
+  for (const Value& value : values) {
+    const auto made = element(value);
+    std::memcpy(dense, &made, sizeof made);
+    dense += sizeof made;
+  }
+  return dense;
+}
+
 // For each stretch of each row, calls `draw(key, first, values)` and writes `element(value)` for
 // each. `first` is a multiple of kStretch, and `values` has room after it to finish a block.
 template <class Value, class Draw, class Element>
@@ -30,11 +41,7 @@ void fill(const Layout& layout, const Draw& draw, const Element& element) {
         for (const Value& value : values) out.put(element(value));
         continue;
       }
-      for (const Value& value : values) {
-        const auto made = element(value);
-        std::memcpy(dense, &made, sizeof made);
-        dense += sizeof made;
-      }
+      dense = put_dense(std::span<const Value>(values), element, dense);
     }
   }
 }

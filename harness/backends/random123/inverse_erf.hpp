@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <span>
+
+#include "random123/widest.hpp"
 
 namespace conform::backends::random123 {
 
@@ -26,29 +30,37 @@ inline double inverse_erf(double x) {
 class InverseErfTable {
  public:
   InverseErfTable() {
-    for (size_t node = 0; node < nodes_.size(); ++node) {
+    for (int node = 0; node <= kLastNode; ++node) {
       const double y = inverse_erf(static_cast<double>(node) / kSteps);
-      nodes_[node] = {y, std::exp(y * y) / (2 * std::numbers::inv_sqrtpi) / kSteps};
+      values_[node] = y;
+      slopes_[node] = std::exp(y * y) / (2 * std::numbers::inv_sqrtpi) / kSteps;
     }
   }
 
-  double operator()(double x) const {
-    const double place = std::abs(x) * kSteps;
-    const auto node = static_cast<size_t>(static_cast<int>(place));
-    if (node + 1 >= nodes_.size()) return inverse_erf(x);
-    const double t = place - static_cast<int>(node);
-    const auto [y0, slope0] = nodes_[node];
-    const auto [y1, slope1] = nodes_[node + 1];
-    const double rise = y1 - y0;
-    return std::copysign(
-        y0 + t * (slope0 + t * (3 * rise - 2 * slope0 - slope1 + t * (slope0 + slope1 - 2 * rise))),
-        x);
+  // The table's part has no branch, so that it can be vectorised.
+  CONFORM_WIDEST void operator()(std::span<const double> xs, double* __restrict ys) const {
+    for (size_t at = 0; at < xs.size(); ++at) {
+      const double place = std::abs(xs[at]) * kSteps;
+      const int node = std::min(static_cast<int>(place), kLastNode - 1);
+      const double t = place - node;
+      const double slope0 = slopes_[node];
+      const double slope1 = slopes_[node + 1];
+      const double rise = values_[node + 1] - values_[node];
+      ys[at] = std::copysign(values_[node] + t * (slope0 + t * (3 * rise - 2 * slope0 - slope1 +
+                                                                t * (slope0 + slope1 - 2 * rise))),
+                             xs[at]);
+    }
+    for (size_t at = 0; at < xs.size(); ++at) {
+      if (std::abs(xs[at]) * kSteps >= kLastNode) ys[at] = inverse_erf(xs[at]);
+    }
   }
 
  private:
-  static constexpr size_t kSteps = 4096;
+  static constexpr int kSteps = 4096;
   // The last hundredth is too steep.
-  std::array<std::array<double, 2>, kSteps * 99 / 100> nodes_;
+  static constexpr int kLastNode = kSteps * 99 / 100 - 1;
+  std::array<double, kLastNode + 1> values_;
+  std::array<double, kLastNode + 1> slopes_;
 };
 
 }  // namespace conform::backends::random123

@@ -66,12 +66,13 @@ void jax_floats(JaxGenerator generator, const Job& job) {
   constexpr int kMantissa = kPrecision<T> - 1;
   constexpr int kWidth = kMantissa < 8 ? 8 : 8 * sizeof(T);
   constexpr int64_t kSteps = int64_t{1} << kMantissa;
+  const auto unit = [](Word word) {
+    const auto steps =
+        static_cast<std::make_signed_t<Word>>((word >> (kWidth - kMantissa)) % kSteps);
+    return static_cast<W>(steps) / kSteps;
+  };
   const auto from_units = [&](auto element) {
-    fill_jax<Word>(generator, job.layout, kWidth, [=](Word word) {
-      const auto steps =
-          static_cast<std::make_signed_t<Word>>((word >> (kWidth - kMantissa)) % kSteps);
-      return element(static_cast<W>(steps) / kSteps);
-    });
+    fill_jax<Word>(generator, job.layout, kWidth, [=](Word word) { return element(unit(word)); });
   };
   const auto scale = static_cast<W>(job.scale);
   const auto shift = static_cast<W>(job.shift);
@@ -81,11 +82,21 @@ void jax_floats(JaxGenerator generator, const Job& job) {
         [=](W u) { return static_cast<T>(std::max(shift, round_to<T>(u * scale) + shift)); });
   } else if (job.op == CONFORM_OP_NORMAL) {
     static const InverseErfTable table;
-    from_units([=](W u) {
-      const double x = 2.0 * u - 1 + 0.5 / kSteps;
-      const double y = sizeof(T) == 8 ? inverse_erf(x) : table(x);
-      return static_cast<T>(static_cast<W>(std::numbers::sqrt2 * y) * scale + shift);
-    });
+    fill<double>(
+        job.layout,
+        [&](Key key, uint64_t first, std::span<double> ys) {
+          std::array<Word, kStretch> words;
+          std::array<double, kStretch> room;
+          const auto xs = std::span(room).first(ys.size());
+          generator.bits(pair_of(key), kWidth, first, job.layout.length,
+                         std::span(words).first(ys.size()));
+          for (size_t i = 0; i < xs.size(); ++i) xs[i] = 2.0 * unit(words[i]) - 1 + 0.5 / kSteps;
+          if (sizeof(T) < 8) return table(xs, ys.data());
+          std::ranges::transform(xs, ys.begin(), inverse_erf);
+        },
+        [=](double y) {
+          return static_cast<T>(static_cast<W>(std::numbers::sqrt2 * y) * scale + shift);
+        });
   } else {
     from_units([p = job.p](W u) -> uint8_t { return u < p; });
   }

@@ -7,8 +7,18 @@
 #include "frontend/profile.hpp"
 #include "frontend/refusal.hpp"
 #include "random123/blocks.hpp"
+#include "random123/widest.hpp"
 
 namespace conform::backends::random123 {
+
+template <class Word>
+CONFORM_WIDEST void threefry_bits(uint32_t key0, uint32_t key1, uint64_t first,
+                                  std::span<Word> out) {
+  for (size_t at = 0; at < out.size(); ++at) {
+    const Pair o = threefry({key0, key1}, {hi(first + at), lo(first + at)});
+    out[at] = sizeof(Word) == 8 ? join(o[0], o[1]) : o[0] ^ o[1];
+  }
+}
 
 class JaxGenerator {
  public:
@@ -44,10 +54,7 @@ class JaxGenerator {
         out[at] = kIsWide ? join(o[0], o[1]) : o[0] ^ o[1] ^ o[2] ^ o[3];
       }
     } else if (profile_ == Profile::kJaxThreefry) {
-      for (size_t at = 0; at < out.size(); ++at) {
-        const Pair o = threefry(key, {hi(first + at), lo(first + at)});
-        out[at] = kIsWide ? join(o[0], o[1]) : o[0] ^ o[1];
-      }
+      threefry_bits(key[0], key[1], first, out);
     } else {
       for (size_t at = 0; at < out.size(); ++at) out[at] = legacy_bits(key, width, first + at, n);
     }
