@@ -263,7 +263,8 @@ std::string Census::limits() const {
   // Such as a uniform of 0 gives, where the least float takes its place.
   for (const auto& [end, share] :
        {std::pair(low, below(low + blur(low))), {high, above(high - blur(high))}}) {
-    if (law_.tail && total_ * share < kChanceOfFalseReport * kChanceOfFalseReport) {
+    if (law_.tail && end != law_.least &&
+        total_ * share < kChanceOfFalseReport * kChanceOfFalseReport) {
       found.push_back(fmt::format("{:.3g} came, and {:.2g} values as far out were expected in {}",
                                   end, total_ * share, grouped(total_)));
     }

@@ -79,10 +79,12 @@ void append_bit_pairs(std::span<const u64> words, int bits, u64 least_gap,
   };
   for (u64 second = least_gap * bits; second < columns.size(); ++second) {
     const double share = static_cast<double>(in_both(second, second)) / static_cast<double>(groups);
+    const u64 gap = second / bits;
+    const std::string partner = gap == 0 ? "the same" : fmt::format("the one {} later", gap);
     for (u64 first = 0; first < std::min<u64>(bits, second); ++first) {
       counts.push_back({fmt::format("bits depend on each other: after a 1 in bit {} of an element, "
-                                    "a 1 in bit {} of the one {} later",
-                                    first, second % bits, second / bits),
+                                    "a 1 in bit {} of {}",
+                                    first, second % bits, partner),
                         in_both(first, second), in_both(first, first), share, share - kSlack,
                         share + kSlack});
     }

@@ -4,6 +4,7 @@
 
 #include "conformance/compare/screen/screen.hpp"
 #include "vectors/encoding/hex.hpp"
+#include "vectors/inputs/parameters.hpp"
 
 namespace conform {
 namespace {
@@ -83,7 +84,7 @@ bool is_out_of_range(const Answered& answered, u64 bits) {
   const Call& call = answered.call;
   if (call.op == Op::randint) {
     const Int value = integer_value(call.dtype, bits);
-    return operation(call.op).has_meaning(call) && (value < call.int_low || value >= call.int_high);
+    return has_meaning(call) && (value < call.int_low || value >= call.int_high);
   }
   if (call.op == Op::bernoulli) return bits > 1;
   if (!is_float(answered.dtype())) return false;

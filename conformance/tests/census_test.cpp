@@ -106,6 +106,28 @@ TEST_CASE("tails that end with a 16-bit grid are reported, and in an f32 they fa
   CHECK(implausible(single.counts(), kSmallChance));
 }
 
+TEST_CASE("a lone value that the least float explains is reported, and does not fail") {
+  const Call call = sampler_call({Op::normal, DType::f32}, {}, {});
+  Array draw = array_of(DType::f32, 1 << 19, std::normal_distribution());
+  CHECK(census_of(call, draw).limits().empty());
+  draw.set(7, float_bits(DType::f32, 13.2));
+  CHECK_FALSE(implausible(census_of(call, draw).counts(), kSmallChance));
+  CHECK(census_of(call, draw).limits().starts_with("13.2 came"));
+}
+
+TEST_CASE("bits are judged in pairs apart from how fair each is") {
+  const auto depend = [](u64 (*make)(u64 fresh, u64 before)) {
+    std::mt19937_64 engine(1);
+    std::vector<u64> words{engine()};
+    while (words.size() < 30'000) words.push_back(make(engine(), words.back()));
+    std::vector<Count> counts;
+    append_bit_pairs(words, 20, 1, counts);
+    return implausible(counts, kSmallChance).has_value();
+  };
+  CHECK_FALSE(depend([](u64 fresh, u64) { return fresh & fresh >> 32; }));
+  CHECK(depend([](u64 fresh, u64 before) { return fresh << 1 | (before >> 13 & 1); }));
+}
+
 TEST_CASE("pairs are judged apart from how single values are distributed") {
   const auto depend = [](u8 (*second)(u8 first, u8 fresh)) {
     std::mt19937 engine(1);

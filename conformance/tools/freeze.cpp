@@ -24,7 +24,8 @@ Json origin_of(const Description& backend, const Profile& profile) {
 // A purpose goes into source code, so it keeps only characters that no language reads in its own
 // way.
 std::string purpose_for(const Description& backend) {
-  std::string label = excerpt(backend.name + " " + backend.version, 60);
+  std::string label =
+      excerpt(backend.name + (backend.version.empty() ? "" : " ") + backend.version, 60);
   std::replace_if(
       label.begin(), label.end(),
       [](char character) {
@@ -48,19 +49,23 @@ class Freezer {
       }
     }
     probe_.restart();
-    for (const Topic& topic : topics_) {
-      for (const Golden& golden : topic.cases) {
-        probe_.same("a call gives the same bits in a new process", golden.expected.first,
-                    probe_.get(golden.call));
-        if (golden.next_key)
-          probe_.same("a call gives the same next key in a new process", *golden.next_key,
-                      probe_.next_key());
-      }
-    }
+    // In the same order, a hidden state would give the same answers again.
+    std::for_each(topics_.rbegin(), topics_.rend(), [&](const Topic& topic) {
+      std::for_each(topic.cases.rbegin(), topic.cases.rend(),
+                    [&](const Golden& golden) { require_again(golden); });
+    });
     return std::move(topics_);
   }
 
  private:
+  void require_again(const Golden& golden) {
+    probe_.same("a call gives the same bits in a new process", golden.expected.first,
+                probe_.get(golden.call));
+    if (golden.next_key)
+      probe_.same("a call gives the same next key in a new process", *golden.next_key,
+                  probe_.next_key());
+  }
+
   void add_calls(Feature feature) {
     const Profile& profile = probe_.profile;
     if (feature.op == Op::key && plan_.seeds.empty()) {

@@ -59,6 +59,15 @@ class Freeze(ConformTest):
         self.says(done.text, "nothing was frozen", "in a new process")
         self.assertFalse((self.folder / "frozen").exists())
 
+    def test_a_global_state_with_a_fixed_seed_is_not_frozen(self):
+        (self.folder / "shared.py").write_text(
+            "import random as r\nr.seed(0)\nkey = lambda seed: seed\n"
+            "uniform = lambda key, n: [r.random() for _ in range(n)]\n"
+        )
+        shapes = ("--shape=9", "--shape=10")
+        done = self.conform(*GENERATE, LAWS, *shapes, "--python=shared.py", status=FAILED)
+        self.says(done.text, "nothing was frozen", "in a new process")
+
     def test_what_the_backend_lacks_is_refused(self):
         self.refused([*GENERATE, LAWS, "--backend=random123", "--topic=gamma"], "gamma")
         self.refused([*GENERATE, "--impl=fast"], "need a backend")

@@ -4,6 +4,18 @@ from driver import FAILED, ConformTest, outcomes, with_outcome
 
 QUICK = ("--exclude=distribution/*", "--exclude=*/long-*", "--exclude=seeds/no-overlap/*")
 RANDINT = "--filter=distribution/*/randint-i32/around-zero"
+ONE_STREAM = """
+import hashlib
+
+CONFORM = {"declines": ["seeds/no-overlap", "seeds/statistics", "seeds/wide"]}
+
+def key(seed):
+    return seed
+
+def random(key, n):
+    digests = (hashlib.md5(b"%d" % (key + i)).digest() for i in range(n))
+    return [int.from_bytes(digest[:3], "big") / 2**24 for digest in digests]
+"""
 
 
 def skips(report):
@@ -42,6 +54,14 @@ class Laws(ConformTest):
         report = self.laws(*broken, *self.changed("mutant:fold-adds-to-key", hello=hello))
         self.assertEqual(skips(report), {"declined"})
         self.says(report["console"], "the backend declines fold-in/order")
+
+    def test_a_seed_may_be_a_position_in_one_stream(self):
+        (self.folder / "one.py").write_text(ONE_STREAM)
+        run = ("--python=one.py", "--filter=seeds/*", "--filter=split-independence/*")
+        self.assertEqual(outcomes(self.laws(*run))["seeds/distinct/31-bits"], "pass")
+        (self.folder / "one.py").write_text(ONE_STREAM.replace("return seed", "return seed // 2"))
+        report = self.laws(*run, status=FAILED)
+        self.says(report["console"], "seed 1 gives the same values as seed 0")
 
     def test_what_cannot_be_declined_is_judged(self):
         for profile, mutant, rule in (

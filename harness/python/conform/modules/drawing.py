@@ -10,7 +10,7 @@ from ..listing import Listing
 from ..operations import OPS, Operation
 from ..wire import Array, Shape
 from .failures import refusals
-from .numbers import Numbers, pack
+from .numbers import Numbers
 from .samplers import Sampler
 from .signatures import Function
 from .trials import Trial, best_trial, ways_to_call
@@ -97,8 +97,7 @@ class Drawing:
         numbers = sampler.read(values, operation.shape)
         words = sampler.words(numbers, dtype)
         if convert:
-            converted = [convert(x) for x in Numbers(numbers.shape, dtype, words.data).values()]
-            words = Numbers(numbers.shape, dtype, pack(converted, dtype)).words(dtype)
+            words = Numbers(numbers.shape, dtype, words.data).mapped(convert).words(dtype)
         return Array(dtype, numbers.shape, words), next_key
 
     def _stand_in(

@@ -9,7 +9,7 @@ import struct
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Callable
 
 from ..errors import Mismatch
 from ..wire import FLOATS, LONG_NAMES, Shape, Words, bytes_per_element
@@ -83,6 +83,17 @@ class Numbers:
 
     def values(self) -> list[Any]:
         return self.content if isinstance(self.content, list) else unpack(self.content, self.dtype)
+
+    def mapped(self, function: Callable[[Any], Any]) -> Numbers:
+        """`function` is arithmetic, which may be given a whole array of 64-bit numbers."""
+        np = sys.modules.get("numpy")
+        if np is None or isinstance(self.content, list) or self.dtype == "bf16":
+            return Numbers(self.shape, "", [function(value) for value in self.values()])
+        values = np.frombuffer(self.content, _FORMATS[self.dtype])
+        if self.dtype in FLOATS:
+            floats = function(values.astype(np.float64)).astype(values.dtype)
+            return Numbers(self.shape, self.dtype, floats.tobytes())
+        return Numbers(self.shape, "i64", function(values.astype(np.int64)).tobytes())
 
     def are_integers(self) -> bool:
         if isinstance(self.content, list):
