@@ -40,18 +40,17 @@ Json evidence_json(const Evidence& evidence) {
 }
 
 Evidence read_evidence(const Field& field) {
-  const u64 length = field["stream_length"].natural();
-  const u64 first = field["first_index"].natural();
-  return {{read_op(field["op"]), field["dtype"].dtype()},
-          field["batched"].flag(),
-          {field["wrong"].natural(), length, first, length - first, field["lanes"].bits(DType::u64),
-           static_cast<u64>(field["max_ulp"].integer(0, UINT64_MAX)), field["all_fill"].flag(),
-           field["all_zero"].flag(), field["all_other_form"].flag()},
-          field["hypotheses"].text(),
-          parse_enum<Trait>(field.text_or("trait", "")),
-          {parse_enum<Look>(field.text_or("look", "")).value_or(Look::unclear),
-           field.flag_or("constant", false), field.find("error") ? field["error"].number() : 0,
-           field.text_or("worst", ""), field.flag_or("fast", false)}};
+  return {
+      {read_op(field["op"]), field["dtype"].dtype()},
+      field["batched"].flag(),
+      {field["wrong"].natural(), field["stream_length"].natural(), field["first_index"].natural(),
+       field["lanes"].bits(DType::u64), static_cast<u64>(field["max_ulp"].integer(0, UINT64_MAX)),
+       field["all_fill"].flag(), field["all_zero"].flag(), field["all_other_form"].flag()},
+      field["hypotheses"].text(),
+      parse_enum<Trait>(field.text_or("trait", "")),
+      {parse_enum<Look>(field.text_or("look", "")).value_or(Look::unclear),
+       field.flag_or("constant", false), field.find("error") ? field["error"].number() : 0,
+       field.text_or("worst", ""), field.flag_or("fast", false)}};
 }
 
 void write_failure(Json& json, const Failure& failure) {

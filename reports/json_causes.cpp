@@ -30,19 +30,23 @@ Json cause_json(const RunResult& run, const Cause& cause) {
 
 Json finding_json(const Finding& finding) {
   Json conditions = Json::array();
-  for (const auto& [factor, text] : finding.conditions)
-    conditions.push_back({{"factor", factor}, {"text", text}});
+  for (const auto& [factor, text, is_example, is_tiny] : finding.conditions)
+    conditions.push_back(
+        {{"factor", name(factor)}, {"text", text}, {"example", is_example}, {"tiny", is_tiny}});
+  Json dtypes = Json::array();
+  for (const DType dtype : finding.dtypes) dtypes.push_back(name(dtype));
   return {
       {"id", finding.id},           {"text", finding.text},         {"layer", name(finding.layer)},
       {"op", name(finding.op)},     {"conditions", conditions},     {"features", finding.features},
       {"minimal", finding.minimal}, {"earlier", finding.earlier},   {"summary", finding.summary},
       {"outcome", finding.outcome}, {"elements", finding.elements}, {"command", finding.command},
-      {"python", finding.python}};
+      {"python", finding.python},   {"where", finding.where},       {"dtypes", dtypes}};
 }
 
 Finding read_finding(const Field& field) {
   Finding finding{.id = field["id"].text(),
                   .text = field["text"].text(),
+                  .where = field.text_or("where", ""),
                   .layer = field["layer"].choice<Layer>(),
                   .op = read_op(field["op"]),
                   .features = field["features"].texts(),
@@ -54,7 +58,12 @@ Finding read_finding(const Field& field) {
                   .command = field["command"].text(),
                   .python = field["python"].text()};
   for (const Field& condition : field["conditions"].items())
-    finding.conditions.push_back({condition["factor"].text(), condition["text"].text()});
+    finding.conditions.push_back({condition["factor"].choice<Factor>(), condition["text"].text(),
+                                  condition.flag_or("example", false),
+                                  condition.flag_or("tiny", false)});
+  if (const auto dtypes = field.find("dtypes")) {
+    for (const Field& dtype : dtypes->items()) finding.dtypes.insert(dtype.dtype());
+  }
   return finding;
 }
 

@@ -1,6 +1,7 @@
 #include "conformance/cases/request_file.hpp"
 
 #include "conformance/backend/request_json.hpp"
+#include "conformance/cases/program_trial.hpp"
 
 namespace conform {
 namespace {
@@ -45,14 +46,17 @@ Case requests_case(const Rule& rule, const Profile& profile, const Named<Field>&
     made.needs.insert(request.call.feature());
     requests.emplace_back(std::move(request));
   }
-  if (requests.empty() || !std::holds_alternative<Request>(requests.back()))
-    file.value["requests"].refuse("expected at least one request, of which the last is no program");
+  if (requests.empty()) file.value["requests"].refuse("expected at least one request");
   made.body = [requests](Probe& probe) {
     for (const AnyRequest& any : requests) {
       std::visit([&](const auto& one) { require_traits(probe.backend, one); }, any);
       const auto* request = std::get_if<Request>(&any);
       if (request == nullptr) {
-        probe.get(std::get<ProgramRequest>(any));
+        const auto& program = std::get<ProgramRequest>(any);
+        // Its steps would come between an earlier program and what that spoils.
+        if (&any == &requests.back())
+          return try_program_once(probe, program.program, program.arguments);
+        probe.get(program);
       } else if (refusal(probe.profile, request->call)) {
         probe.check_refused(request->call);
       } else {

@@ -180,7 +180,6 @@ class WrongElements {
         if (steps == 0) continue;
         if (pattern.wrong++ == 0) note_first(expected, i, range.first + i, bits);
         pattern.first_index = std::min(pattern.first_index, index);
-        pattern.tail_length = pattern.stream_length - pattern.first_index;
         pattern.lanes |= u64{1} << index % 64;
         pattern.max_ulp = std::max(pattern.max_ulp, steps);
         pattern.all_fill &= bits == static_cast<Word>(kFillWord);

@@ -62,15 +62,10 @@ bool has_wrong_values(const Failure& failure) {
   return failure.symptom == Symptom::wrong_values && failure.evidence;
 }
 
-bool has_factor(const Finding& finding, const std::set<std::string>& factors) {
-  return std::ranges::any_of(finding.conditions, [&](const Condition& condition) {
-    return factors.contains(condition.factor);
-  });
-}
-
 // Whether it needs some size, batch or view, where arithmetic would be wrong in any.
 bool depends_on_layout(const Finding& finding) {
-  return has_factor(finding, {"size", "tail", "keys", "rank", "key view", "output view"});
+  return finding.needs_any({Factor::size, Factor::tail, Factor::keys, Factor::rank,
+                            Factor::key_view, Factor::output_view});
 }
 
 // What all the cases say of normals that are merely inaccurate.
@@ -149,8 +144,8 @@ class Grouping {
       if (finding && std::ranges::count(all, finding) == 0) all.push_back(finding);
     }
     std::ranges::stable_sort(all, {}, [](const auto& finding) {
-      constexpr std::array<std::string_view, 5> kSayingLess{"last-places", "out-of-range",
-                                                            "constant", "left-zero", kUnrelated};
+      constexpr std::array<std::string_view, 5> kSayingLess{kInaccurate, kOutOfRange, kConstant,
+                                                            kLeftZero, kUnrelated};
       const auto place = std::ranges::find(kSayingLess, finding->id);
       return std::tuple(place == kSayingLess.end() ? 0 : place - kSayingLess.begin() + 1,
                         finding->op == Op::fold_in, finding->conditions.size(),
@@ -168,7 +163,8 @@ class Grouping {
       cause.text += "; seen " + scope_text(all);
     const u64 fewest = cause.finding ? cause.finding->elements : all.front()->elements;
     if (fewest > kUsualElements &&
-        (!cause.finding || !has_factor(*cause.finding, {"size", "keys", "history"})) &&
+        (!cause.finding ||
+         !cause.finding->needs_any({Factor::size, Factor::keys, Factor::history})) &&
         all.front()->evidence)
       cause.text += fmt::format(", the smallest output having {} elements", grouped(fewest));
     cause.worst = *std::ranges::max_element(indices, {}, [&](size_t index) {
@@ -217,10 +213,11 @@ class Grouping {
     // A fault of the arithmetic may be in only one path, and a fault of the layout for only some
     // keys.
     if (cause.finding &&
-        (cause.layer == Layer::layout ? has_factor(*cause.finding, {"key", "variant"})
-                                      : has_factor(*cause.finding, {"keys", "rank", "variant"}) ||
-                                            (has_factor(*cause.finding, {"size"}) &&
-                                             cause.finding->elements > kUsualVector)))
+        (cause.layer == Layer::layout
+             ? cause.finding->needs_any({Factor::key, Factor::variant})
+             : cause.finding->needs_any({Factor::keys, Factor::rank, Factor::variant}) ||
+                   (cause.finding->needs_any({Factor::size}) &&
+                    cause.finding->elements > kUsualVector)))
       cause.text +=
           fmt::format("; the minimal call needs {}", fmt::join(texts_of(*cause.finding), ", and "));
     add(std::move(cause), cases);
@@ -305,10 +302,11 @@ class Grouping {
       Cause cause = finding.text.empty()
                         ? symptom_cause(run_.cases[own])
                         : Cause{finding.id, false, finding.text, layer_of(finding, cases)};
+      if (!finding.where.empty()) cause.text += "; " + finding.where;
       if (finding.id == kInaccurate) cause.text += accuracy_text(run_, cases);
       cause.text += conditions_text(findings);
       const auto leaves_range = [](const auto& one) {
-        return one->id == "out-of-range" || one->id == "excluded-bound";
+        return one->id == kOutOfRange || one->id == kExcludedBound;
       };
       if (const auto other = std::ranges::find_if(findings, leaves_range);
           other != findings.end() && other != findings.begin())

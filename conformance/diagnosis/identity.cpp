@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/diagnosis/bit_sources.hpp"
 #include "conformance/diagnosis/displacement.hpp"
 #include "conformance/diagnosis/misreadings.hpp"
 #include "vectors/encoding/hex.hpp"
@@ -50,12 +51,11 @@ class Identifier {
           &Identifier::rearranged_bits, &Identifier::narrower, &Identifier::another_call,
           &Identifier::displaced, &Identifier::other_rounding, &Identifier::inaccurate,
           &Identifier::out_of_range, &Identifier::other_rounds, &Identifier::some_bits,
-          &Identifier::affine}) {
+          &Identifier::affine, &Identifier::other_bits}) {
       if (Found found = (this->*look)()) return *found;
     }
-    return {
-        std::string(kUnrelated),
-        "the values are not near the right ones, nor those of a similar call: " + example(worst())};
+    return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
+                            example(worst())};
   }
 
  private:
@@ -104,11 +104,11 @@ class Identifier {
       return actual(e) == 0 && right(e) != 0 && std::abs(right(e)) < least;
     };
     if (all(is_flushed))
-      return Identity{"flushed", "subnormal values are flushed to zero", Layer::transform};
+      return Identity{kFlushed, "subnormal values are flushed to zero", Layer::transform};
     if (std::none_of(wrong_.begin(), wrong_.end(), is_flushed) ||
         !all([&](const WrongElement& e) { return std::abs(actual(e) - right(e)) <= 2 * least; }))
       return {};
-    return Identity{"flushed",
+    return Identity{kFlushed,
                     "subnormal numbers are flushed to zero, in the results and on the way to them",
                     Layer::transform};
   }
@@ -119,7 +119,7 @@ class Identifier {
       return {};
     if (is_float(dtype_) && all([&](const WrongElement& e) { return right(e) == 0; }))
       return Identity{"sign-of-zero", "a zero has the wrong sign", Layer::transform};
-    return Identity{"left-zero", "elements are zero: " + example(worst())};
+    return Identity{kLeftZero, "elements are zero: " + example(worst())};
   }
 
   [[nodiscard]] Found excluded_bound() const {
@@ -128,14 +128,14 @@ class Identifier {
                          ? float_bits(dtype_, call_.high)
                          : low_bits(static_cast<u64>(call_.int_high), width(dtype_));
     if (!all([&](const WrongElement& e) { return e.actual == high; })) return {};
-    return Identity{"excluded-bound",
+    return Identity{kExcludedBound,
                     "a value is the excluded bound, high: " + example(wrong_.front()),
                     Layer::transform};
   }
 
   [[nodiscard]] Found not_finite() const {
     if (!all([&](const WrongElement& e) { return !std::isfinite(actual(e)); })) return {};
-    return Identity{"not-finite", "values are not finite: " + example(wrong_.front())};
+    return Identity{kNotFinite, "values are not finite: " + example(wrong_.front())};
   }
 
   [[nodiscard]] Found constant() const {
@@ -143,7 +143,7 @@ class Identifier {
     if (wrong_.size() < 4 || call_.op == Op::bernoulli || all_close() ||
         !all([&](const WrongElement& e) { return e.actual == first; }))
       return {};
-    return Identity{"constant", "every wrong element is " + value_text(dtype_, first)};
+    return Identity{kConstant, "every wrong element is " + value_text(dtype_, first)};
   }
 
   [[nodiscard]] Found rearranged_bits() const {
@@ -231,6 +231,8 @@ class Identifier {
     return all_close() ? Found{} : find_displacement(answered_, wrong_);
   }
 
+  [[nodiscard]] Found other_bits() const { return find_bit_source(answered_, wrong_); }
+
   [[nodiscard]] Found other_rounds() const {
     constexpr int kMostRounds = 24;
     Profile other = answered_.profile;
@@ -252,14 +254,14 @@ class Identifier {
     if (static_cast<size_t>(close) < wrong_.size() - wrong_.size() / 8) return {};
     if (operation(call_.op).accuracy == Accuracy::bounded)
       return Identity{
-          std::string(kInaccurate),
+          kInaccurate,
           "values are near the right ones, but outside their error bound: " + example(worst()),
           Layer::transform};
     constexpr Int kMostUlps = 1024;
     const Int steps = float_rank(dtype_, worst().actual) - float_rank(dtype_, worst().right);
     const bool is_above = all([&](const WrongElement& e) { return actual(e) > right(e); });
     const bool is_below = all([&](const WrongElement& e) { return actual(e) < right(e); });
-    return Identity{std::string(kInaccurate),
+    return Identity{kInaccurate,
                     fmt::format("values are near the right ones{}: {}{}",
                                 wrong_.size() < kFewestAlike || is_above == is_below ? ""
                                 : is_above ? ", but too high"
@@ -289,10 +291,10 @@ class Identifier {
     const bool is_inward =
         all([&](const WrongElement& e) { return std::abs(actual(e)) < std::abs(unrounded(e)); });
     if (all([&](const WrongElement& e) { return actual(e) + right(e) == 2 * unrounded(e); }))
-      return Identity{std::string(kInaccurate), "ties are not rounded to even: " + example(worst()),
+      return Identity{kInaccurate, "ties are not rounded to even: " + example(worst()),
                       Layer::transform};
     if (!is_inward) return {};
-    return Identity{std::string(kInaccurate),
+    return Identity{kInaccurate,
                     "values are cut short, and not rounded to nearest: " + example(worst()),
                     Layer::transform};
   }
@@ -305,7 +307,7 @@ class Identifier {
     const bool is_bound =
         call_.op == Op::randint && integer_value(dtype_, found->actual) == call_.int_high;
     return Identity{
-        "out-of-range",
+        kOutOfRange,
         fmt::format("values leave the sampler's range: {} gives {}{}", parameters_text(call_),
                     value_text(dtype_, found->actual), is_bound ? ", the excluded bound" : "")};
   }

@@ -5,18 +5,18 @@
 namespace conform {
 namespace {
 
-std::set<std::string> factors_in(const Finding& finding) {
-  std::set<std::string> factors;
+std::set<Factor> factors_in(const Finding& finding) {
+  std::set<Factor> factors;
   for (const Condition& condition : finding.conditions) factors.insert(condition.factor);
   // One output may show a fault in few values where another shows it in many.
-  factors.erase("values");
+  factors.erase(Factor::values);
   return factors;
 }
 
 // Whether it says only how far off the values are, which many bugs have in common.
 bool is_generic(const Finding& finding) {
-  return finding.id == kUnrelated || finding.id == kInaccurate || finding.id == "left-zero" ||
-         finding.id == "out-of-range" || finding.id == "misread-parameter";
+  return finding.id == kUnrelated || finding.id == kInaccurate || finding.id == kLeftZero ||
+         finding.id == kOutOfRange || finding.id == kMisreadParameter;
 }
 
 // Whether wrong values of the first operation would make those of the second wrong.
@@ -32,7 +32,8 @@ bool feeds(const Profile* profile, Op lower, Op upper) {
 // Whether both need the same view, variant or the like, and either they look the same or `narrow`
 // needs all that `wide` does.
 bool are_of_one_trait(const Finding& wide, const Finding& narrow) {
-  constexpr std::array kTraits{"key view", "output view", "variant", "replay", "windows"};
+  constexpr std::array kTraits{Factor::key_view, Factor::output_view, Factor::variant,
+                               Factor::replay,   Factor::windows,     Factor::program};
   const auto is_shared = [&](const Condition& one) {
     return std::ranges::count(narrow.conditions, one) > 0;
   };
@@ -48,18 +49,14 @@ bool are_of_one_trait(const Finding& wide, const Finding& narrow) {
 
 // One slip in a formula gives many kinds of wrong value as its parameters vary.
 bool are_of_one_formula(const Finding& one, const Finding& other) {
-  const std::set parameters{std::string(kParametersFactor)};
+  const std::set parameters{Factor::parameters};
   const auto is_tiny = [](const Finding& finding) {
-    return finding.id == "flushed" ||
-           std::ranges::any_of(finding.conditions, [](const Condition& condition) {
-             return condition.text.ends_with("nearer 0");
-           });
+    return finding.id == kFlushed || std::ranges::any_of(finding.conditions, &Condition::is_tiny);
   };
   const bool one_is_flushed =
-      (one.id == "flushed" || other.id == "flushed") && is_tiny(one) != is_tiny(other);
+      (one.id == kFlushed || other.id == kFlushed) && is_tiny(one) != is_tiny(other);
   return one.op == other.op && !one_is_flushed && factors_in(other) == parameters &&
-         (factors_in(one) == parameters ||
-          (one.conditions.empty() && one.id == "misread-parameter"));
+         (factors_in(one) == parameters || (one.conditions.empty() && one.id == kMisreadParameter));
 }
 
 // Where there is a counter, a fold's value is added to it, so a fault of the counter can seem to be
@@ -67,46 +64,46 @@ bool are_of_one_formula(const Finding& one, const Finding& other) {
 bool are_of_one_counter(const Profile* profile, const Finding& one, const Finding& fold) {
   const auto factors = factors_in(one);
   const auto others = factors_in(fold);
-  if (factors.contains("carry") && others.contains("carry")) return true;
+  if (factors.contains(Factor::carry) && others.contains(Factor::carry)) return true;
   if (profile == nullptr || !profile->counter || fold.op != Op::fold_in || one.op != Op::split ||
-      others.contains("keys"))
+      others.contains(Factor::keys))
     return false;
-  return factors.contains("carry") ? fold.id != "misread-parameter"
-                                   : factors.empty() || factors == std::set<std::string>{"key"};
+  return factors.contains(Factor::carry) ? fold.id != kMisreadParameter
+                                         : factors.empty() || factors == std::set{Factor::key};
 }
 
 // Whether the same words could be said of two unrelated bugs in two operations.
 bool is_common(const Finding& finding) {
-  return finding.layer == Layer::layout || finding.id == "constant" || finding.id == "not-finite" ||
+  return finding.layer == Layer::layout || finding.id == kConstant || finding.id == kNotFinite ||
          finding.text.empty();
 }
+
+}  // namespace
 
 bool are_one_bug(const Profile* profile, const Failure& one, const Failure& other) {
   const Finding& a = *one.finding;
   const Finding& b = *other.finding;
   const auto factors = factors_in(a);
   const auto others = factors_in(b);
-  const bool is_of_shape = !factors.empty() && !factors.contains(std::string(kParametersFactor));
+  const bool is_of_shape = !factors.empty() && !factors.contains(Factor::parameters);
   if ((is_of_shape && a.conditions == b.conditions) || are_of_one_trait(a, b)) return true;
   if (one.symptom != other.symptom || one.grounds_start() != other.grounds_start()) return false;
   if (are_of_one_formula(a, b) || are_of_one_counter(profile, a, b)) return true;
   // Two samplers that are inaccurate in one dtype share its rounding.
-  if (a.id == kInaccurate && b.id == kInaccurate && !a.features.empty() &&
-      std::ranges::count(b.features, a.features.back()) > 0 && a.features.back().ends_with("f16"))
+  if (a.id == kInaccurate && b.id == kInaccurate && !a.dtypes.empty() && a.dtypes == b.dtypes &&
+      std::ranges::all_of(a.dtypes, [](DType dtype) { return width(dtype) == 16; }))
     return true;
   // A wrong range is what a caller most needs to hear of, so nothing may hide it.
-  if ((a.id == "out-of-range") != (b.id == "out-of-range") && !is_of_shape && b.op == Op::randint)
+  if ((a.id == kOutOfRange) != (b.id == kOutOfRange) && !is_of_shape && b.op == Op::randint)
     return false;
   if (a.id == b.id && (a.op == b.op || !is_generic(a)))
     return std::ranges::includes(others, factors) || (!is_generic(a) && !is_common(a));
   if (factors != others) return false;
   if (is_of_shape)
-    return factors.contains("rank") || a.id == b.id || is_generic(a) || is_generic(b);
+    return factors.contains(Factor::rank) || a.id == b.id || is_generic(a) || is_generic(b);
   return factors.empty() && is_generic(b) && feeds(profile, a.op, b.op) &&
          (draws(b.op) || a.id == b.id);
 }
-
-}  // namespace
 
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
                                               const std::vector<size_t>& cases) {

@@ -5,6 +5,9 @@
 
 namespace conform {
 
+// Both failures have findings. Either order may hold where the other does not.
+bool are_one_bug(const Profile* profile, const Failure& one, const Failure& other);
+
 // The cases, which all have findings, in groups of one bug each.
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
                                               const std::vector<size_t>& cases);

@@ -56,7 +56,6 @@ std::vector<Measure> measures_of(const Answered& answered,
 struct Likeness {
   std::string phrase;
   double share = 1;  // of all the elements, that have it
-  bool is_position = true;
 };
 
 // The range of the measure that holds every wrong element. An end is left out unless enough right
@@ -95,7 +94,7 @@ std::optional<Likeness> common_range(const Measure& measure, const std::vector<s
                             : !has_greatest ? about + text(least) + " or more"
                             : !has_least    ? "at most " + about + text(greatest)
                                          : "from " + about + text(least) + " to " + text(greatest);
-  return Likeness{measure.name + " is " + range, share, measure.is_position};
+  return Likeness{measure.name + " is " + range, share};
 }
 
 std::optional<Likeness> common_lanes(const Measure& measure, const std::vector<size_t>& wrong) {
@@ -120,6 +119,13 @@ std::optional<Likeness> common_lanes(const Measure& measure, const std::vector<s
 
 }  // namespace
 
+std::vector<std::string> Location::phrases() const {
+  std::vector<std::string> all = ranges;
+  all.insert(all.end(), lanes.begin(), lanes.end());
+  if (values) all.push_back(*values);
+  return all;
+}
+
 Location locate_wrong(const Answered& answered, std::span<const JudgedOutput::Piece> pieces,
                       std::span<const WrongElement> wrong) {
   std::vector<size_t> places;
@@ -142,13 +148,10 @@ Location locate_wrong(const Answered& answered, std::span<const JudgedOutput::Pi
       if (range && (!by_value || range->share < 0.9 * by_value->share)) by_value = range;
       continue;
     }
-    if (range) location.phrases.push_back(range->phrase);
-    if (const auto lanes = common_lanes(measure, places)) location.phrases.push_back(lanes->phrase);
+    if (range) location.ranges.push_back(range->phrase);
+    if (const auto lanes = common_lanes(measure, places)) location.lanes.push_back(lanes->phrase);
   }
-  if (by_value && by_value->share < 0.9) {
-    location.phrases.push_back(by_value->phrase);
-    location.goes_by_value = true;
-  }
+  if (by_value && by_value->share < 0.9) location.values = by_value->phrase;
   return location;
 }
 

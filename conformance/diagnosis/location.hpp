@@ -6,8 +6,12 @@
 namespace conform {
 
 struct Location {
-  std::vector<std::string> phrases;  // each completes "only where"
-  bool goes_by_value = false;        // and not by position
+  // Each phrase completes "only where".
+  std::vector<std::string> ranges;  // of indices or rows
+  std::vector<std::string> lanes;
+  std::optional<std::string> values;
+
+  [[nodiscard]] std::vector<std::string> phrases() const;
 };
 
 // `wrong` holds, in order, all the wrong elements of these pieces.

@@ -54,12 +54,12 @@ class Misreadings {
     for (const Parameter& parameter : operation(call_.op).parameters) add_parameter(parameter);
     if (call_.op == Op::uniform) {
       Call& unshifted =
-          add("misread-parameter", "a range of the same span from 0, as if low were never added",
+          add(kMisreadParameter, "a range of the same span from 0, as if low were never added",
               Layer::other);
       unshifted.high -= std::exchange(unshifted.low, 0);
     }
     if (draws(call_.op))
-      add("misread-parameter", "the default parameters", Layer::other) =
+      add(kMisreadParameter, "the default parameters", Layer::other) =
           sampler_call(call_.feature(), call_.key, call_.shape);
     if (takes_key(call_.op)) add_key_words();
     std::erase_if(all_, [&](const Misreading& one) {
@@ -127,7 +127,7 @@ class Misreadings {
 
   void add_parameter(const Parameter& parameter) {
     const auto take = [&](const std::string& how, const Parameter::Value& value) {
-      parameter.set(add("misread-parameter", parameter.name + " " + how, Layer::other), value);
+      parameter.set(add(kMisreadParameter, parameter.name + " " + how, Layer::other), value);
     };
     const Parameter::Value given = parameter.get(call_);
     if (parameter.type == Parameter::Type::count) return;

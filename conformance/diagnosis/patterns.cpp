@@ -58,13 +58,13 @@ Cause describe_pattern(const std::vector<const Failure*>& failures) {
   const Pattern all = combine(failures);
   if (all.all_fill)
     return {.id = "never-written", .text = "elements were never written", .layer = Layer::layout};
-  if (all.all_zero) return {.id = "left-zero", .text = "elements are zero"};
+  if (all.all_zero) return {.id = kLeftZero, .text = "elements are zero"};
   if (all.all_other_form)
     return {.id = "mixed-fusing",
             .text = "one call mixes the fused and the unfused form",
             .layer = Layer::transform};
-  if (all.max_ulp > kMostUlps) return {.id = std::string(kUnrelated), .text = "values are wrong"};
-  return {.id = std::string(kInaccurate),
+  if (all.max_ulp > kMostUlps) return {.id = kUnrelated, .text = "values are wrong"};
+  return {.id = kInaccurate,
           .text = fmt::format("values are off by at most {} ulp", all.max_ulp),
           .layer = Layer::transform};
 }

@@ -22,8 +22,9 @@ FeaturesNeeded features_needed(Specimen& specimen) {
       other.call.dtype = feature.dtype;
       const Specimen::Answer answer = specimen.test(other);
       if (answer == Specimen::Answer::fails) failing.push_back(label);
-      if (answer == Specimen::Answer::passes && feature.op == call.op)
-        needed.right_dtypes.insert(feature.dtype);
+      if (answer != Specimen::Answer::unknown && feature.op == call.op)
+        (answer == Specimen::Answer::passes ? needed.right_dtypes : needed.wrong_dtypes)
+            .insert(feature.dtype);
       any_passes |= answer == Specimen::Answer::passes;
     }
     if (any_passes)
@@ -41,6 +42,8 @@ FeaturesNeeded features_needed(Specimen& specimen) {
   }
   if (has_default_parameters(call)) note("operation", name(call.op), ops);
   note("dtype", name(call.dtype), dtypes);
+  needed.wrong_dtypes.insert(call.dtype);
+  if (needed.right_dtypes.empty()) needed.wrong_dtypes.clear();
   return needed;
 }
 

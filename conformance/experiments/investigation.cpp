@@ -4,6 +4,7 @@
 #include "conformance/diagnosis/causes.hpp"
 #include "conformance/diagnosis/hypotheses.hpp"
 #include "conformance/experiments/prediction.hpp"
+#include "conformance/experiments/programs.hpp"
 #include "conformance/experiments/study.hpp"
 #include "conformance/experiments/unsteady.hpp"
 
@@ -50,7 +51,7 @@ bool can_be_studied(const Profile& profile, const CaseResult& result) {
 class Investigation {
  public:
   Investigation(const Session& session, RunResult& run, const std::function<Rerun(size_t)>& rerun)
-      : session_(session), run_(run), rerun_(rerun), lab_(session, values_compared(run)) {}
+      : session_(session), run_(run), rerun_(rerun), lab_(session, budget_of(run)) {}
 
   void carry_out() {
     assign_causes(run_);
@@ -78,6 +79,7 @@ class Investigation {
       if (!explain_by_known(index) && studies_ < kMostStudies) study(index, open);
     }
     if (unsteady_) blame_laws_on(unsteady_);
+    investigate_programs(session_, run_);
     session_.backend.finish();
   }
 
@@ -89,12 +91,6 @@ class Investigation {
     std::optional<double> wrong_share;
     std::set<DType> right_dtypes;
   };
-
-  static u64 values_compared(const RunResult& run) {
-    u64 values = 0;
-    for (const CaseResult& result : run.cases) values += result.compared;
-    return values;
-  }
 
   Failure& failure(size_t index) { return *run_.cases[index].failure; }
 
@@ -151,7 +147,7 @@ class Investigation {
     // A fault of the parameters has other limits in each dtype. Any other would have shown there.
     if (known.right_dtypes.contains(failed.sent->call.dtype) &&
         std::ranges::none_of(known.needs, [](const Need& need) {
-          return need.condition.factor == kParametersFactor;
+          return need.condition.factor == Factor::parameters;
         }))
       return false;
     const auto& difference = failed.difference;

@@ -76,9 +76,10 @@ bool note_carry(Specimen& specimen) {
     const int bits = std::countr_zero(boundary.value[0]);
     std::string text = boundary.name;
     std::replace(text.begin(), text.end(), '-', ' ');
-    specimen.note("carry", "a counter that passes " + text, [&profile, bits](const Request& other) {
-      return steps_to_carry(profile, other.effective_call(), bits).has_value();
-    });
+    specimen.note(Factor::carry, "a counter that passes " + text,
+                  [&profile, bits](const Request& other) {
+                    return steps_to_carry(profile, other.effective_call(), bits).has_value();
+                  });
     return true;
   }
   return false;
@@ -121,15 +122,30 @@ void note_kept_words(Specimen& specimen) {
     if ((specimen.kept_words >> word & 1) == 0) continue;
     if (key.size() > words) {
       if (key[word] == key[words + word])
-        specimen.note("key", fmt::format("keys that have the same word {}", word),
+        specimen.note(Factor::key, fmt::format("keys that have the same word {}", word),
                       [](const Request& other) { return key_count(other.call) > 1; });
       continue;
     }
-    specimen.note("key",
-                  fmt::format("a key word {} such as {}, which few random ones are like", word,
-                              hex(key.dtype, key[word])),
-                  [](const Request&) { return true; });
+    specimen.note_example(Factor::key,
+                          fmt::format("a key word {} such as {}, which few random ones are like",
+                                      word, hex(key.dtype, key[word])),
+                          [](const Request&) { return true; });
   }
+}
+
+// If the request passes with 0 for this word, and with other keys too.
+void note_nonzero_word(Specimen& specimen, u64 word) {
+  const auto with_word = [&](const Request& request, u64 value) {
+    return with_keys(request, [&](KeyWords& key, u64 /*index*/) { key[word] = value; });
+  };
+  // One narrow value can be right by chance.
+  for (int turn = 0; turn < 6; ++turn) {
+    const Request other =
+        turn == 0 ? specimen.request() : rekeyed(specimen.request(), 0, specimen.dice);
+    if (specimen.test(with_word(other, 0)) != Answer::passes) return;
+  }
+  specimen.note(Factor::key, fmt::format("a key word {} other than 0", word),
+                has_word(word, [](u64 value) { return value != 0; }));
 }
 
 // For a request that fails with random keys, and not with plain ones.
@@ -151,9 +167,12 @@ void find_large_word(Specimen& specimen, const Request& plain) {
     if (!found) continue;
     const int least = static_cast<int>(least_failing(4, *found, fails_with));
     specimen.adopt(with_word(u64{1} << least | 0x15));
-    if (least == 5) return;
+    if (least == 5) {
+      specimen.adopt(with_word(1));
+      return note_nonzero_word(specimen, word);
+    }
     const bool is_one_bit = least + 1 < bits && !fails_with(least + 1);
-    specimen.note("key",
+    specimen.note(Factor::key,
                   is_one_bit ? fmt::format("bit {} of key word {} set", least, word)
                              : fmt::format("a key word {} of 2^{} or more", word, least),
                   has_word(word, [=](u64 value) { return value >> least != 0; }));
@@ -207,10 +226,10 @@ void shrink_key(Specimen& specimen) {
   const Profile& profile = specimen.profile;
   if (!profile.has_oracle() || key_count(specimen.call()) == 0) return;
   const bool carries = std::ranges::any_of(
-      specimen.needs(), [](const Need& need) { return need.condition.factor == "carry"; });
+      specimen.needs(), [](const Need& need) { return need.condition.factor == Factor::carry; });
   if (!specimen.has_other_keys() && !specimen.is_costly()) {
     if (!carries)
-      specimen.note("values", "values that few keys have" + intermediates_text(specimen),
+      specimen.note(Factor::values, "values that few keys have" + intermediates_text(specimen),
                     [](const Request&) { return true; });
     return;
   }
@@ -229,6 +248,8 @@ void shrink_key(Specimen& specimen) {
   if (specimen.kept_words != 0 && !carries) note_kept_words(specimen);
   if (!is_plain && kept == 0 && !specimen.is_costly() && failures_among(specimen, 0, 12, 4) == 4)
     find_large_word(specimen, plain_keys(0));
+  if (is_plain && kept == 0 && !specimen.is_costly() && specimen.needs().empty())
+    note_nonzero_word(specimen, 0);
 }
 
 }  // namespace conform

@@ -1,6 +1,7 @@
 #include "conformance/experiments/lab.hpp"
 
 #include "conformance/cases/attempt.hpp"
+#include "conformance/diagnosis/program_identity.hpp"
 
 namespace conform {
 namespace {
@@ -10,6 +11,10 @@ constexpr u64 kMostRestarts = 32;
 constexpr u64 kMostCompilations = 160;
 // So that a run of a few cases can still have its failure shrunk.
 constexpr u64 kLeastElements = u64{1} << 25;
+// Elements outside the windows are made, but are neither sent nor judged.
+constexpr u64 kUnsentPerElement = 64;
+
+const Rule kExperiment{.id = "experiment"};
 
 }  // namespace
 
@@ -18,10 +23,22 @@ bool costs_a_restart(Symptom symptom) {
          symptom == Symptom::error_reply;
 }
 
-Lab::Lab(const Session& for_session, u64 values)
+u64 budget_of(const RunResult& run) {
+  u64 values = 0;
+  u64 in_windows = 0;
+  for (const CaseResult& result : run.cases) {
+    values += result.compared;
+    if (result.failure && result.failure->sent && !result.failure->sent->windows.empty())
+      in_windows += result.failure->elements / kUnsentPerElement;
+  }
+  return std::clamp(values / 2, kLeastElements, 4 * kLeastElements) + in_windows / 2;
+}
+
+Lab::Lab(const Session& for_session, u64 elements, Compiles compiles)
     : session(for_session),
+      compiles_(compiles),
       requests_left_(kMostRequests),
-      elements_left_(std::clamp(values / 2, kLeastElements, 4 * kLeastElements)),
+      elements_left_(elements),
       restarts_left_(kMostRestarts) {}
 
 bool Lab::can_ask(const Request& request) const {
@@ -38,54 +55,67 @@ bool Lab::pay_for(const Request& request) {
   const Call& call = request.call;
   // A key costs more than an element, since it travels as text.
   const u64 elements = std::max(request.reply_elements(output_shape(session.profile, call)),
-                                whole_output(session.profile, call).count / 64) +
+                                whole_output(session.profile, call).count / kUnsentPerElement) +
                        8 * call.key.size();
-  if (requests_left_ == 0 || elements > elements_left_ || (restarts_left_ == 0 && is_fresh_))
-    return false;
+  if (request.windows.empty() && elements > 4 * kLeastElements) return false;
   if (session.description.has(Trait::compiles_shapes)) {
-    const std::tuple shape(call.feature(), call.key.shape, call.shape, call.num);
+    const std::tuple shape(call.feature(), call.key.shape, call.shape, call.num,
+                           compiles_ == Compiles::every_call ? parameters_text(call) : "");
     if (!shapes_.contains(shape) && shapes_.size() == kMostCompilations) return false;
     shapes_.insert(shape);
   }
+  return pay(elements);
+}
+
+bool Lab::pay(u64 elements) {
+  if (requests_left_ == 0 || elements > elements_left_ || (restarts_left_ == 0 && is_fresh_))
+    return false;
   --requests_left_;
   elements_left_ -= elements;
   if (std::exchange(is_fresh_, false)) --restarts_left_;
   return true;
 }
 
-Observation Lab::ask(Request request) {
-  if (!request.variant) request.variant = session.variant;
-  Observation seen;
-  if (!can_ask(request)) return seen;
-  if (pay_for(request)) {
-    static const Rule rule{.id = "experiment"};
-    CaseResult result = attempt(session, {rule.id,
-                                          &rule,
-                                          {},
-                                          [&](Probe& probe) {
-                                            seen.output = probe.get(request);
-                                            if (probe.profile.has_oracle())
-                                              probe.check_output(request, seen.output);
-                                          }})
-                            .result;
-    seen.is_known = result.outcome == Outcome::pass || result.failure;
-    seen.failure = std::move(result.failure);
-  }
-  // A process that did not start has not seen the request, and the next would not either.
-  if (seen.failure && !seen.failure->sent) {
-    requests_left_ = 0;
-    seen = {};
+void Lab::observe(bool is_paid, Observation& seen, const std::function<void(Probe&)>& body) {
+  if (is_paid) {
+    Attempt made = attempt(session, {kExperiment.id, &kExperiment, {}, body});
+    seen.is_known = made.result.outcome == Outcome::pass || made.result.failure;
+    seen.failure = std::move(made.result.failure);
+    // A process that did not start has not seen the request, and the next would not either.
+    if (made.lost_at_start) {
+      requests_left_ = 0;
+      seen = {};
+    }
   }
   if (!seen.is_known) ++unanswered_;
   if (seen.failure && costs_a_restart(seen.failure->symptom)) is_fresh_ = true;
   // A second hang would cost its time-out again.
   if (seen.failure && seen.failure->symptom == Symptom::timeout) requests_left_ = 0;
+}
+
+Observation Lab::ask(Request request) {
+  if (!request.variant) request.variant = session.variant;
+  Observation seen;
+  if (!can_ask(request)) return seen;
+  observe(pay_for(request), seen, [&](Probe& probe) {
+    seen.output = probe.get(request);
+    if (probe.profile.has_oracle()) probe.check_output(request, seen.output);
+  });
+  return seen;
+}
+
+Observation Lab::ask(const ProgramRequest& request) {
+  Observation seen;
+  observe(pay(0), seen, [&](Probe& probe) {
+    seen.outputs = probe.get(request).outputs;
+    if (const auto wrong = wrong_output(probe.profile, probe.backend.normal, request, seen.outputs))
+      probe.fail(Symptom::compiled_differs, "compiled, output \"" + wrong->step + "\" is wrong");
+  });
   return seen;
 }
 
 void Lab::replay(std::span<const AnyRequest> requests) {
-  static const Rule rule{.id = "experiment"};
-  attempt(session, {rule.id, &rule, {}, [&](Probe& probe) {
+  attempt(session, {kExperiment.id, &kExperiment, {}, [&](Probe& probe) {
                       for (const AnyRequest& any : requests) {
                         if (const auto* program = std::get_if<ProgramRequest>(&any)) {
                           session.backend.run(*program);

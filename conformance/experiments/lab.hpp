@@ -10,6 +10,7 @@ struct Observation {
   bool is_known = false;  // or else the budget was spent, or the request could not be sent
   std::optional<Failure> failure;
   Array output;
+  std::vector<Array> outputs;  // of a program
 
   [[nodiscard]] bool is_right() const { return is_known && !failure; }
 };
@@ -17,10 +18,15 @@ struct Observation {
 // Whether the backend's process ends with this symptom, so that it costs a restart.
 bool costs_a_restart(Symptom symptom);
 
+// How many elements the experiments on a run may ask for: about half as many as it did.
+u64 budget_of(const RunResult& run);
+
 class Lab {
  public:
-  // The work may be as much again as the run's, which compared `values`.
-  Lab(const Session& for_session, u64 values);
+  // What a backend with the trait compiles_shapes compiles for.
+  enum class Compiles { each_shape, every_call };
+
+  Lab(const Session& for_session, u64 elements, Compiles compiles = Compiles::each_shape);
 
   const Session& session;
 
@@ -28,6 +34,7 @@ class Lab {
   [[nodiscard]] bool can_ask(const Request& request) const;
   // May throw Interrupted.
   Observation ask(Request request);
+  Observation ask(const ProgramRequest& request);
   // Sends requests whose replies do not matter.
   void replay(std::span<const AnyRequest> requests);
   // The next request meets a new process. False if the budget does not allow one.
@@ -37,12 +44,16 @@ class Lab {
 
  private:
   bool pay_for(const Request& request);
+  bool pay(u64 elements);
+  // Runs `body`, if it was paid for, as a case whose failure is kept in `seen`.
+  void observe(bool is_paid, Observation& seen, const std::function<void(Probe&)>& body);
 
+  Compiles compiles_;
   u64 requests_left_;
   u64 elements_left_;
   u64 restarts_left_;
   // The shapes that a backend with the trait compiles_shapes has been sent.
-  std::set<std::tuple<Feature, Shape, Shape, std::int64_t>> shapes_;
+  std::set<std::tuple<Feature, Shape, Shape, std::int64_t, std::string>> shapes_;
   bool is_fresh_ = true;
   u64 unanswered_ = 0;
 };

@@ -35,22 +35,28 @@ class ParameterShrinker {
   }
   Answer test(const Value& value) { return specimen_.test(with(value)); }
 
+  // `phrase` has what follows the parameter's name.
   template <class Number>
-  void note(const std::string& text, const std::function<bool(Number)>& is_met) {
+  void note(Condition phrase, const std::function<bool(Number)>& is_met) {
+    phrase.factor = Factor::parameters;
+    phrase.text = fmt::format("a `{}` {}", parameter_.name, phrase.text);
     specimen_.note(
-        kParametersFactor, fmt::format("a `{}` {}", parameter_.name, text),
-        [&parameter = parameter_, mine = specimen_.call(), is_met](const Request& other) {
-          Call call = other.effective_call();
-          if (mine.int_low == 0) start_at_zero(call);
-          return call.op == mine.op && is_met(std::get<Number>(parameter.get(call)));
-        });
+        {phrase, [&parameter = parameter_, mine = specimen_.call(), is_met](const Request& other) {
+           Call call = other.effective_call();
+           if (mine.int_low == 0) start_at_zero(call);
+           return call.op == mine.op && is_met(std::get<Number>(parameter.get(call)));
+         }});
   }
 
   template <class Number>
-  void note_not_default(const std::string& text) {
-    note<Number>(text, [fallback = std::get<Number>(parameter_.fallback)](Number value) {
+  void note_not_default(const Condition& phrase) {
+    note<Number>(phrase, [fallback = std::get<Number>(parameter_.fallback)](Number value) {
       return value != fallback;
     });
+  }
+
+  static Condition such_as(const std::string& value) {
+    return {.text = "such as " + value, .is_example = true};
   }
 
   void shrink_real(double value) {
@@ -62,14 +68,15 @@ class ParameterShrinker {
                               test(0.7) == Answer::passes && test(2.3) == Answer::passes &&
                               test(-0.7) == Answer::fails && test(exact - 3) == Answer::fails;
       if (!needs_sign && test(fallback + 3.25) == Answer::passes)
-        return note_not_default<double>(fmt::format("such as {}", exact));
-      return needs_sign ? note<double>("below 0", [](double other) { return other < 0; })
-                        : note_not_default<double>(fmt::format("other than {}", fallback));
+        return note_not_default<double>(such_as(fmt::to_string(exact)));
+      return needs_sign
+                 ? note<double>({.text = "below 0"}, [](double other) { return other < 0; })
+                 : note_not_default<double>({.text = fmt::format("other than {}", fallback)});
     }
     // Under a fault of rounding, any one value can come out right.
     if (fails_at(fallback + 0.1) || fails_at(fallback + 0.7) || fails_at(fallback + 0.3))
       return note_not_default<double>(
-          fmt::format("such as {}, which must be rounded", std::get<double>(given())));
+          such_as(fmt::format("{}, which must be rounded", std::get<double>(given()))));
 
     // Towards 1, by powers of two.
     const double sign = std::copysign(1.0, value);
@@ -79,13 +86,14 @@ class ParameterShrinker {
       return sign * std::ldexp(1.0, way * static_cast<int>(steps));
     };
     if (std::abs(exponent) < 3 || test(power(std::abs(exponent))) != Answer::fails)
-      return note_not_default<double>(fmt::format("such as {}", value));
+      return note_not_default<double>(such_as(fmt::to_string(value)));
     const Int steps = least_failing(0, std::abs(exponent),
                                     [&](Int tried) { return test(power(tried)) == Answer::fails; });
     // The value stays as it is, since at its limit a fault shows in few elements.
     const double passing = std::abs(power(steps - 1));
-    note<double>(fmt::format("of about 2^{} or {}", way * static_cast<int>(steps),
-                             way < 0 ? "nearer 0" : "further from 0"),
+    note<double>({.text = fmt::format("of about 2^{} or {}", way * static_cast<int>(steps),
+                                      way < 0 ? "nearer 0" : "further from 0"),
+                  .is_tiny = way < 0},
                  [=](double other) {
                    return way < 0 ? std::abs(other) < passing * 64 : std::abs(other) > passing / 64;
                  });
@@ -95,11 +103,11 @@ class ParameterShrinker {
     const Int fallback = std::get<Int>(parameter_.fallback);
     for (const Int near : {fallback + 1, fallback + 3, fallback + 20}) {
       if (adopt(near) == Answer::fails)
-        return note_not_default<Int>("other than " + decimal(fallback));
+        return note_not_default<Int>({.text = "other than " + decimal(fallback)});
     }
     const Int sign = value < fallback ? -1 : 1;
     if (value < 0 && adopt(Int{-1}) == Answer::fails)
-      return note<Int>("below 0", [](Int other) { return other < 0; });
+      return note<Int>({.text = "below 0"}, [](Int other) { return other < 0; });
     // Magnitudes, on the side of the default where the value lies.
     const auto at = [&](Int magnitude) { return test(sign * magnitude); };
     const Int least = value * sign <= 0
@@ -113,9 +121,10 @@ class ParameterShrinker {
     for (const Int below : {least - 2, least - least / 3})
       is_limit = is_limit && at(below) != Answer::fails;
     if (least > 0) adopt(sign * least);
-    if (!is_limit) return note_not_default<Int>("such as " + amount_text(std::get<Int>(given())));
-    note<Int>(fmt::format("of {} or {}", amount_text(sign * least), sign < 0 ? "less" : "more"),
-              [=](Int other) { return other * sign >= least; });
+    if (!is_limit) return note_not_default<Int>(such_as(amount_text(std::get<Int>(given()))));
+    note<Int>(
+        {.text = fmt::format("of {} or {}", amount_text(sign * least), sign < 0 ? "less" : "more")},
+        [=](Int other) { return other * sign >= least; });
   }
 
   Specimen& specimen_;
@@ -142,7 +151,7 @@ void note_defaults(Specimen& specimen) {
   };
   if (others.empty() || !std::ranges::all_of(others, passes)) return;
   specimen.note(
-      kParametersFactor,
+      Factor::parameters,
       draws(call.op) ? "the default parameters"
                      : fmt::format("a `{}` of 0", operation(call.op).parameters.front().name),
       [](const Request& other) { return has_default_parameters(other.effective_call()); });
@@ -166,7 +175,7 @@ bool note_order_of_bounds(Specimen& specimen) {
   if (order(call) < 0 || specimen.test(with_bounds(3, 7)) != Answer::passes ||
       specimen.adopt(with_bounds(order(call) == 0 ? 3 : 7, 3)) != Answer::fails)
     return false;
-  specimen.note(kParametersFactor,
+  specimen.note(Factor::parameters,
                 order(call) == 0 ? "a `low` equal to `high`" : "a `low` above `high`",
                 [=](const Request& other) { return order(other.call) >= 0; });
   return true;

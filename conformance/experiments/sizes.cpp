@@ -126,7 +126,7 @@ bool note_lengths(Specimen& specimen, size_t axis, const std::string& length_is)
     fails.push_back(answer == Answer::fails);
   }
   const auto note = [&](const std::string& text, const std::function<bool(u64)>& is_met) {
-    specimen.note("tail", length_is + text, [&profile, is_met](const Request& other) {
+    specimen.note(Factor::tail, length_is + text, [&profile, is_met](const Request& other) {
       return is_met(stream_length_of(profile, other.call));
     });
   };
@@ -152,7 +152,9 @@ bool note_lengths(Specimen& specimen, size_t axis, const std::string& length_is)
          [](u64) { return true; });
     return true;
   }
-  note(fmt::format("such as {}, and not such as {}", least, *passing), [](u64) { return true; });
+  specimen.note_example(Factor::tail,
+                        fmt::format("{}such as {}, and not such as {}", length_is, least, *passing),
+                        [](const Request&) { return true; });
   return false;
 }
 
@@ -177,7 +179,7 @@ void note_length(Specimen& specimen) {
   const Request shorter = resized(profile, specimen.request(), *axis, length - 1);
   if (specimen.test(shorter) != Answer::passes || !specimen.tells_apart(shorter)) return;
   // With one key, the limit may as well be on the whole output.
-  specimen.note("size",
+  specimen.note(Factor::size,
                 fmt::format("{} {} or more{}", amount_text(length),
                             call.op == Op::split ? "children" : "elements",
                             is_batched ? " for each key" : ""),
@@ -192,9 +194,9 @@ void note_keys(Specimen& specimen) {
   const Call call = specimen.call();
   if (call.batch_shape().empty()) return;
   if (has_shared_keys(profile, call)) {
-    specimen.note("keys", "a key that is shared along an axis", [&profile](const Request& other) {
-      return has_shared_keys(profile, other.call);
-    });
+    specimen.note(
+        Factor::keys, "a key that is shared along an axis",
+        [&profile](const Request& other) { return has_shared_keys(profile, other.call); });
     return;
   }
   const u64 keys = key_count(call);
@@ -202,7 +204,7 @@ void note_keys(Specimen& specimen) {
   if (const auto axis = only_axis(axes, 0, keyed_axes_of(profile, call)); axis && keys > 1) {
     const Request fewer = resized(profile, specimen.request(), *axis, keys - 1);
     if (specimen.test(fewer) == Answer::passes && specimen.tells_apart(fewer))
-      specimen.note("keys", amount_text(keys) + " keys or more",
+      specimen.note(Factor::keys, amount_text(keys) + " keys or more",
                     [keys](const Request& other) { return key_count(other.call) >= keys; });
     return;
   }
@@ -210,7 +212,7 @@ void note_keys(Specimen& specimen) {
   const Request single = regrouped(profile, specimen.request(), specimen.first_wrong(), {},
                                    stream_length_of(profile, call));
   if (specimen.test(single) == Answer::passes)
-    specimen.note("keys", "a batch of keys",
+    specimen.note(Factor::keys, "a batch of keys",
                   [](const Request& other) { return !other.call.batch_shape().empty(); });
 }
 
@@ -222,14 +224,14 @@ void note_rank(Specimen& specimen) {
   const Shape axes = axes_of(call);
   if (rank > usual + 1 && std::ranges::count(axes, 1) == 0) {
     // No axis could be taken out by itself, so it may be their sizes that matter.
-    specimen.note("rank", fmt::format("a shape such as [{}]", fmt::join(axes, ",")),
-                  [=](const Request& other) { return axes_of(other.call).size() > usual; });
+    specimen.note_example(Factor::rank, fmt::format("a shape such as [{}]", fmt::join(axes, ",")),
+                          [=](const Request& other) { return axes_of(other.call).size() > usual; });
   } else if (rank > usual)
-    specimen.note("rank", fmt::format("{} dimensions or more", rank),
+    specimen.note(Factor::rank, fmt::format("{} dimensions or more", rank),
                   [rank](const Request& other) { return axes_of(other.call).size() >= rank; });
   if (rank == 0 && draws(call.op) && !specimen.request().out_view && !specimen.request().key_view &&
       specimen.adopt(regrouped(specimen.profile, specimen.request(), 0, {}, 1)) == Answer::passes)
-    specimen.note("rank", "a scalar output",
+    specimen.note(Factor::rank, "a scalar output",
                   [](const Request& other) { return other.call.shape.empty(); });
 }
 
@@ -241,7 +243,7 @@ void note_emptiness(Specimen& specimen) {
   // Keys that were none can be made up only where there is an oracle.
   if (!specimen.profile.has_oracle() && key_count(specimen.call()) == 0) return;
   if (specimen.adopt(filled) == Answer::passes)
-    specimen.note("size", "an empty output",
+    specimen.note(Factor::size, "an empty output",
                   [](const Request& other) { return element_count(axes_of(other.call)) == 0; });
 }
 

@@ -55,11 +55,6 @@ bool Specimen::tells_apart(const Request& other) {
   return flips == wanted;
 }
 
-void Specimen::note(std::string_view factor, std::string text,
-                    std::function<bool(const Request&)> is_met) {
-  needs_.push_back({{std::string(factor), std::move(text)}, std::move(is_met)});
-}
-
 Int least_failing(Int passes, Int fails, const std::function<bool(Int)>& fails_at) {
   const auto ask = [&](Int number) {
     if (passes < number && number < fails) (fails_at(number) ? fails : passes) = number;

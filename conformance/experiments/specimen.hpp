@@ -44,7 +44,13 @@ class Specimen {
   // values can pass any one small change by chance.
   bool tells_apart(const Request& other);
 
-  void note(std::string_view factor, std::string text, std::function<bool(const Request&)> is_met);
+  void note(Need need) { needs_.push_back(std::move(need)); }
+  void note(Factor factor, std::string text, std::function<bool(const Request&)> is_met) {
+    note({{factor, std::move(text)}, std::move(is_met)});
+  }
+  void note_example(Factor factor, std::string text, std::function<bool(const Request&)> is_met) {
+    note({{factor, std::move(text), true}, std::move(is_met)});
+  }
   [[nodiscard]] const std::vector<Need>& needs() const { return needs_; }
 
  private:
@@ -78,6 +84,7 @@ void shrink_key(Specimen& specimen);
 struct FeaturesNeeded {
   std::vector<std::string> conditions;  // such as "the dtype f16 or bf16"
   std::set<DType> right_dtypes;
+  std::set<DType> wrong_dtypes;  // if any is right
 };
 
 // Changes nothing.

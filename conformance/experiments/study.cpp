@@ -38,7 +38,7 @@ void shorten(Specimen& specimen) {
 }
 
 // A round number is what many faults would make of it, so the values are identified on another.
-std::pair<Request, Observation> with_telling_integer(Specimen specimen) {
+Specimen with_telling_integer(Specimen specimen) {
   const Op op = specimen.call().op;
   if (op == Op::key || op == Op::fold_in) {
     const Bounds bounds = op == Op::key ? specimen.profile.seeds : specimen.profile.fold_values;
@@ -47,7 +47,22 @@ std::pair<Request, Observation> with_telling_integer(Specimen specimen) {
           specimen.dice.within({bounds.max / 2 + 1, bounds.max});
     }));
   }
-  return {specimen.request(), specimen.seen()};
+  return specimen;
+}
+
+// A narrow value has too few bits to be recognised, so the wider dtypes that fail have a say.
+Identity identity_in_wider_dtypes(const Session& session, const Specimen& witness,
+                                  const std::set<DType>& right_dtypes, Identity identity) {
+  const Call call = witness.call();
+  for (const DType dtype : {DType::f32, DType::u32}) {
+    Specimen wider = witness;
+    Request request = witness.request();
+    request.call.dtype = dtype;
+    if (identity.id == kUnrelated && draws(call.op) && width(call.dtype) < 32 &&
+        !right_dtypes.contains(dtype) && wider.adopt(request) == Specimen::Answer::fails)
+      identity = describe_output(session, request, wider.seen()).identity;
+  }
+  return identity;
 }
 
 bool goes_by_words(const Specimen& specimen) {
@@ -77,9 +92,8 @@ Described describe_output(const Session& session, const Request& request, const 
   Described described{identify(answered, request, wrong, earlier),
                       locate_wrong(answered, pieces, wrong)};
   // Positions in a part say nothing of the whole.
-  std::vector<std::string>& phrases = described.location.phrases;
   if (pieces.size() < output.pieces().size() || !request.windows.empty())
-    phrases.erase(phrases.begin(), phrases.end() - (described.location.goes_by_value ? 1 : 0));
+    described.location = {.values = described.location.values};
   return described;
 }
 
@@ -114,46 +128,48 @@ Study study_alone(const Session& session, Specimen specimen) {
       specimen.adopt(longer.request());
   }
   shrink_parameters(specimen);
-  const auto [witness, seen] = with_telling_integer(specimen);
+  const Specimen telling = with_telling_integer(specimen);
+  const Request& witness = telling.request();
+  const Observation& seen = telling.seen();
 
   const FeaturesNeeded features = features_needed(specimen);
   shrink_counter(specimen);
   shrink_sizes(specimen, first_length);
   shrink_key(specimen);
 
-  Study study{bare_finding(*specimen.seen().failure), specimen.needs(), {}, witness};
+  Study study{
+      bare_finding(*specimen.seen().failure), specimen.needs(), {}, witness, specimen.request()};
   auto [identity, location] = describe_output(session, witness, seen);
+  identity = identity_in_wider_dtypes(session, telling, features.right_dtypes, identity);
   Finding& finding = study.finding;
   finding.id = identity.id;
   finding.text = identity.text;
   finding.layer = identity.layer;
   finding.features = features.conditions;
+  finding.dtypes = features.wrong_dtypes;
   study.right_dtypes = features.right_dtypes;
   // Any other condition says where better than one output's positions do.
   const bool is_placed = std::ranges::any_of(study.needs, [](const Need& need) {
-    return need.condition.factor != kParametersFactor && need.condition.factor != "tail";
+    return need.condition.factor != Factor::parameters && need.condition.factor != Factor::tail;
   });
-  if (is_placed)
-    std::erase_if(location.phrases, [](const std::string& phrase) {
-      return phrase.find("modulo") == std::string::npos &&
-             (phrase.starts_with("the index") || phrase.starts_with("the row"));
-    });
+  if (is_placed) location.ranges.clear();
+  const std::vector<std::string> phrases = location.phrases();
   const auto& difference = seen.failure->difference;
-  if (!location.phrases.empty()) {
-    finding.text += fmt::format("; in one draw of {}, only where {}", grouped(difference->compared),
-                                fmt::join(location.phrases, " and "));
+  if (!phrases.empty()) {
+    finding.where = fmt::format("in one draw of {}, only where {}", grouped(difference->compared),
+                                fmt::join(phrases, " and "));
   } else if (study.needs.empty() && (identity.id == kUnrelated || identity.id == kInaccurate) &&
              seen.failure->evidence && difference->wrong * 64 < difference->compared) {
-    finding.text +=
-        fmt::format("; in one draw of {}, only {} wrong", grouped(difference->compared),
+    finding.where =
+        fmt::format("in one draw of {}, only {} wrong", grouped(difference->compared),
                     difference->wrong == 1 ? "1 is" : grouped(difference->wrong) + " are");
   }
   for (const Need& need : study.needs) finding.conditions.push_back(need.condition);
-  const bool goes_by_position = is_placed || !location.phrases.empty() ||
-                                std::ranges::any_of(study.needs, [](const Need& need) {
-                                  return need.condition.factor == "tail";
-                                });
-  if (seen.failure->evidence && (location.goes_by_value || !goes_by_position))
+  const bool goes_by_position =
+      is_placed || !phrases.empty() || std::ranges::any_of(study.needs, [](const Need& need) {
+        return need.condition.factor == Factor::tail;
+      });
+  if (seen.failure->evidence && (location.values || !goes_by_position))
     study.wrong_share =
         static_cast<double>(difference->wrong) / static_cast<double>(difference->compared);
   return study;

@@ -32,7 +32,7 @@ bool note_long_stride(Specimen& specimen) {
   if (!fails_at(std::ranges::max(strides))) return false;
   const auto least = static_cast<u64>(least_failing(0, std::ranges::max(strides), fails_at));
   if (least <= kShortStride) return false;
-  specimen.note("output view", "an output stride of " + amount_text(least) + " or more",
+  specimen.note(Factor::output_view, "an output stride of " + amount_text(least) + " or more",
                 [least](const Request& other) {
                   return other.out_view &&
                          std::ranges::any_of(other.out_view->strides,
@@ -50,6 +50,7 @@ void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) 
   };
   if (with_view([](auto& view) { view.reset(); }) != Answer::passes) return;
   if (member == &Request::out_view && note_long_stride(specimen)) return;
+  const Factor factor = member == &Request::key_view ? Factor::key_view : Factor::output_view;
   const size_t before = specimen.needs().size();
 
   const View dense = View::contiguous(shape_under(specimen.request(), member));
@@ -57,7 +58,7 @@ void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) 
       with_view([&](auto& view) {
         view = View{view->offset + dense.size + kViewMargin, view->offset, dense.strides};
       }) == Answer::passes) {
-    specimen.note(whose + " view", whose + " strides that are not contiguous",
+    specimen.note(factor, whose + " strides that are not contiguous",
                   [member](const Request& other) { return is_strided(other, member); });
   }
   const auto at_offset = [&](u64 offset) {
@@ -71,7 +72,7 @@ void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) 
   if ((specimen.request().*member)->offset != 0 && at_offset(0) == Answer::passes) {
     const bool is_alignment = at_offset(kAligned) == Answer::passes;
     at_offset(1);
-    specimen.note(whose + " view",
+    specimen.note(factor,
                   (whose == "key" ? "a key" : "an output") +
                       std::string(is_alignment ? " at an offset that is not aligned"
                                                : " at an offset in its buffer"),
@@ -81,7 +82,7 @@ void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) 
                   });
   }
   if (specimen.needs().size() == before)
-    specimen.note(whose + " view", "a view of the " + whose,
+    specimen.note(factor, "a view of the " + whose,
                   [member](const Request& other) { return (other.*member).has_value(); });
 }
 
@@ -95,18 +96,18 @@ void drop_traits(Specimen& specimen) {
   };
   if (const auto variant = specimen.request().variant;
       variant && needs([](Request& r) { r.variant.reset(); }))
-    specimen.note("variant", "the variant " + *variant,
+    specimen.note(Factor::variant, "the variant " + *variant,
                   [variant](const Request& other) { return other.variant == variant; });
   if (specimen.request().replay && needs([](Request& r) {
         r.call = r.effective_call();
         r.replay.reset();
       }))
-    specimen.note("replay", "a replayed graph",
+    specimen.note(Factor::replay, "a replayed graph",
                   [](const Request& other) { return other.replay.has_value(); });
   if (!specimen.request().windows.empty()) {
     const u64 position = specimen.first_wrong();
     if (needs([](Request& r) { r.windows.clear(); }))
-      specimen.note("windows", "windows",
+      specimen.note(Factor::windows, "windows",
                     [](const Request& other) { return !other.windows.empty(); });
     if (!specimen.request().windows.empty()) {
       needs([&](Request& r) {

@@ -43,10 +43,12 @@ Finding finding_after(const Session& session, const Request& request, const Obse
   finding.earlier =
       std::visit([](const auto& any) { return json_line(request_json(any)); }, earlier);
   const auto* call = std::get_if<Request>(&earlier);
-  finding.conditions = {{"history", call == nullptr
-                                        ? "an earlier program, such as the one shown"
-                                        : earlier_call_text(session.profile, call->effective_call(),
-                                                            request.effective_call())}};
+  finding.conditions = {
+      {Factor::history,
+       call == nullptr
+           ? "an earlier program, such as the one shown"
+           : earlier_call_text(session.profile, call->effective_call(), request.effective_call()),
+       true}};
   const Identity identity =
       describe_output(session, request, failing,
                       call != nullptr ? std::optional(call->effective_call()) : std::nullopt)
@@ -79,17 +81,17 @@ Finding finding_of_repeats(Lab& lab, const Repeats& repeats) {
   // What one wrong reply holds may say where its values strayed from, but not where the next
   // one's will.
   const bool has_strayed = finding.layer == Layer::layout;
-  finding.text = fmt::format(
-      "{}{}", kRaceText,
-      has_strayed ? "; in one reply, " + finding.text.substr(0, finding.text.find("; in one draw"))
-                  : "");
+  finding.text = kRaceText + (has_strayed ? "; in one reply, " + finding.text : "");
+  finding.where.clear();
   finding.id = kRace;
   finding.layer = Layer::other;
   std::erase_if(finding.conditions, [](const Condition& condition) {
     // A lucky pass proves nothing, and only these were tried with other keys too.
-    return !condition.is_general() || (condition.factor != "size" && condition.factor != "keys");
+    return !condition.is_general() ||
+           (condition.factor != Factor::size && condition.factor != Factor::keys);
   });
   finding.features.clear();
+  finding.dtypes.clear();
   return finding;
 }
 
@@ -108,9 +110,10 @@ Finding finding_of_history(Lab& lab, const Failure& failed, Rerun again) {
   finding.id = kHiddenState;
   finding.text = "hidden state: the call is right in a new process, and earlier ones spoil it";
   if (calls > 0)
-    finding.conditions = {{"history",
+    finding.conditions = {{Factor::history,
                            "earlier calls, of which no one was found to be enough, such as those "
-                           "of the replay command"}};
+                           "of the replay command",
+                           true}};
   return finding;
 }
 

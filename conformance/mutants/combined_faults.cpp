@@ -145,7 +145,8 @@ void large_calls(Catalogue& c) {
 
   c.begin(FaultKind::compiler);
   c.add("compiled-large-tail-is-zero", "programs/combinations")
-      .shows_as(Symptom::compiled_differs)
+      .shows_as(kLeftZero)
+      .needing(" or more")
       .compile([](const Model& model, const ProgramRequest& request) {
         ProgramReply reply = model.answer(request);
         for (Array& output : reply.outputs) {
@@ -163,7 +164,8 @@ void large_calls(Catalogue& c) {
         return reply;
       });
   c.add("graph-merges-on-mean-alone", "programs/not-merged")
-      .shows_as(Symptom::compiled_differs)
+      .shows_as("other-step")
+      .needing("the `std` of")
       .only(is_torch)
       .compile([](const Model& model, ProgramRequest request) {
         std::map<double, double> std_by_mean;
@@ -210,6 +212,19 @@ void rare_values(Catalogue& c) {
             model.answer(request, {.fusing = [](const Call&) { return Fusing::fused; }}).data;
         for (u64 i = fused.size() / 8 * 8; i < fused.size(); ++i) reply.data.set(i, fused[i]);
         return reply;
+      });
+
+  c.begin(FaultKind::scaling);
+  c.add("fused-by-way-of-f64", "known-answers/aimed-parameters")
+      .shows_as("mixed-fusing")
+      .only(is_torch)
+      .when(of(Op::uniform, DType::f32))
+      .alter([](Profile& profile) {
+        profile.scale = [](const Call& call, Fusing /*fusing*/, std::span<double> values) {
+          const auto low = static_cast<float>(call.low);
+          const float span = static_cast<float>(call.high) - low;
+          for (double& x : values) x = static_cast<float>(x * span + low);
+        };
       });
 
   c.begin(FaultKind::integer_range);

@@ -110,20 +110,29 @@ void add_compiler_faults(Catalogue& catalogue) {
         .shows_as(Symptom::compiled_differs)
         .compile(std::move(compiler));
   };
-  add("merges-across-dtypes", "programs/not-merged", merging(ignore_dtype));
-  add("merges-draws-of-one-key", "programs/random", merging([](Program::Step& step) {
-        if (!step.gives_key()) step.call = {Op::bits};
-      }));
-  add("merges-splits-of-any-key", "programs/equals-steps", merging([](Program::Step& step) {
-        if (step.call.op == Op::split) step.key.clear();
-      }));
-  add("compile-cache-ignores-dtype", "programs/cache", caching(ignore_dtype));
+  const auto add_merging = [&](const char* name, const char* rule, Compiler compiler) {
+    return add(name, rule, std::move(compiler)).shows_as("other-step").needing("several steps");
+  };
+  add_merging("merges-across-dtypes", "programs/not-merged", merging(ignore_dtype));
+  add_merging("merges-draws-of-one-key", "programs/random", merging([](Program::Step& step) {
+                if (!step.gives_key()) step.call = {Op::bits};
+              }));
+  add_merging("merges-splits-of-any-key", "programs/equals-steps", merging([](Program::Step& step) {
+                if (step.call.op == Op::split) step.key.clear();
+              }));
+  add("compile-cache-ignores-dtype", "programs/cache", caching(ignore_dtype))
+      .shows_as("stale-program");
   add("compile-cache-ignores-bounds", "programs/cache",
       caching([](Program::Step& step) { step.call.low = step.call.high = 0; }))
+      .shows_as("stale-program")
       .only(is_torch);
-  add("program-bakes-key", "programs/new-inputs", baking(&Arguments::keys));
-  add("program-bakes-fold-value", "programs/new-inputs", baking(&Arguments::values));
-  add("unused-draw-moves-a-key", "programs/unused-draw", rewriting(drop_draw_badly));
+  add("program-bakes-key", "programs/new-inputs", baking(&Arguments::keys))
+      .shows_as("captured-input")
+      .needing("the keys of");
+  add("program-bakes-fold-value", "programs/new-inputs", baking(&Arguments::values))
+      .shows_as("captured-input")
+      .needing("the fold values of");
+  add_merging("unused-draw-moves-a-key", "programs/unused-draw", rewriting(drop_draw_badly));
   add("compiles-for-each-key", "programs/no-recompile",
       [runs = u64{0}](const Model& model, const ProgramRequest& request) mutable {
         ProgramReply reply = model.answer(request);

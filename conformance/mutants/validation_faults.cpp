@@ -29,6 +29,9 @@ void add_validation_faults(Catalogue& catalogue) {
   accepts("negative-num-accepted", "known-answers/refusals", [](const Profile&, Call& call) {
     call.num = 1;
   }).only(offers(Op::split));
+  accepts("seed-checked-after-wrapping", "known-answers/refusals", [](const Profile&, Call& call) {
+    if (call.seed > pow2(64) + pow2(62)) call.seed = static_cast<u64>(call.seed);
+  }).only(is_torch);
   accepts("algorithm-ignored", "known-answers/algorithms", [](const Profile&, Call& call) {
     call.algorithm.reset();
   }).only(is_torch);

@@ -54,9 +54,8 @@ struct Pattern {
   u64 wrong = 0;
   u64 stream_length = 0;
   u64 first_index = UINT64_MAX;
-  u64 tail_length = 0;  // from the earliest wrong index to the stream's end
-  u64 lanes = 0;        // bit n: some wrong index is n modulo 64
-  u64 max_ulp = 0;      // the greatest distance from an accepted value, in steps of the dtype
+  u64 lanes = 0;    // bit n: some wrong index is n modulo 64
+  u64 max_ulp = 0;  // the greatest distance from an accepted value, in steps of the dtype
   bool all_fill = true;
   bool all_zero = true;
   bool all_other_form = true;  // each is right for the other of fused and unfused

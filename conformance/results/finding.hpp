@@ -1,7 +1,8 @@
 // What experiments on the backend showed about one failure.
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,35 +23,81 @@ constexpr auto names_of(Layer /*any*/) {
                                        {Layer::other, "other"}});
 }
 
+// A way in which requests differ.
+enum class Factor {
+  size,
+  tail,
+  keys,
+  rank,
+  key,
+  values,
+  carry,
+  parameters,
+  key_view,
+  output_view,
+  variant,
+  replay,
+  windows,
+  program,
+  history,
+};
+
+constexpr auto names_of(Factor /*any*/) {
+  return std::to_array<NameOf<Factor>>({{Factor::size, "size"},
+                                        {Factor::tail, "tail"},
+                                        {Factor::keys, "keys"},
+                                        {Factor::rank, "rank"},
+                                        {Factor::key, "key"},
+                                        {Factor::values, "values"},
+                                        {Factor::carry, "carry"},
+                                        {Factor::parameters, "parameters"},
+                                        {Factor::key_view, "key view"},
+                                        {Factor::output_view, "output view"},
+                                        {Factor::variant, "variant"},
+                                        {Factor::replay, "replay"},
+                                        {Factor::windows, "windows"},
+                                        {Factor::program, "program"},
+                                        {Factor::history, "history"}});
+}
+
 // Something without which the minimal call passes.
 struct Condition {
-  std::string factor;  // such as "keys", "length" or "parameters"
-  std::string text;    // such as "16 keys or more"
+  Factor factor = Factor::size;
+  std::string text;         // such as "16 keys or more"
+  bool is_example = false;  // one request that happened to matter, and not a class of them
+  bool is_tiny = false;     // a parameter near 0
 
-  // Whether it is a class of requests, and not one example that happened to matter.
   [[nodiscard]] bool is_general() const {
-    return text.find("such as") == std::string::npos && factor != "rank" && factor != "values" &&
-           factor != "key";
+    return !is_example && factor != Factor::rank && factor != Factor::values &&
+           factor != Factor::key;
   }
   bool operator==(const Condition&) const = default;
 };
 
-inline constexpr std::string_view kParametersFactor = "parameters";
-
 // The ids of findings that say only how far off the values are.
-inline constexpr std::string_view kUnrelated = "wrong-values";
-inline constexpr std::string_view kInaccurate = "last-places";
+inline constexpr const char* kUnrelated = "wrong-values";
+inline constexpr const char* kInaccurate = "last-places";
+inline constexpr const char* kLeftZero = "left-zero";
+inline constexpr const char* kOutOfRange = "out-of-range";
+inline constexpr const char* kConstant = "constant";
+// Those that grouping has a use for.
+inline constexpr const char* kFlushed = "flushed";
+inline constexpr const char* kNotFinite = "not-finite";
+inline constexpr const char* kExcludedBound = "excluded-bound";
+inline constexpr const char* kMisreadParameter = "misread-parameter";
 // Those of replies that depend on more than their request.
-inline constexpr std::string_view kRace = "race";
-inline constexpr std::string_view kHiddenState = "hidden-state";
+inline constexpr const char* kRace = "race";
+inline constexpr const char* kHiddenState = "hidden-state";
 
 struct Finding {
   std::string id;
-  std::string text;  // what is wrong, and where in the output; empty if the symptom says all
+  std::string text;   // what is wrong; empty if the symptom says all
+  std::string where;  // in one output, if that is telling
   Layer layer = Layer::other;
   Op op = Op::key;
   std::vector<Condition> conditions;
   std::vector<std::string> features;  // its conditions on the operation and the dtype
+  std::set<DType> dtypes;             // those that fail, if some of the operation's pass
 
   // Requests as JSON: the smallest that fails, and the one that must go before it, if any.
   std::string minimal;
@@ -62,6 +109,15 @@ struct Finding {
   // Two ways to make those requests again. Either may be empty.
   std::string command;
   std::string python;
+
+  [[nodiscard]] std::vector<std::string> requests() const {
+    return earlier.empty() ? std::vector{minimal} : std::vector{earlier, minimal};
+  }
+  [[nodiscard]] bool needs_any(std::initializer_list<Factor> factors) const {
+    return std::ranges::any_of(conditions, [&](const Condition& condition) {
+      return std::ranges::count(factors, condition.factor) > 0;
+    });
+  }
 };
 
 }  // namespace conform

@@ -246,11 +246,8 @@ class InstanceMaker {
 };
 
 void check_in_program(Probe& probe, Call call) {
-  ProgramBuilder builder(probe.profile);
-  const std::string key = builder.key_input(call.batch_shape());
-  const Arguments arguments{.keys = {{key, std::exchange(call.key, {})}}};
-  builder.output(builder.step(key, std::move(call)));
-  try_program_once(probe, builder.program(), arguments);
+  const auto [program, arguments] = program_of_one_call(probe.profile, std::move(call));
+  try_program_once(probe, program, arguments);
 }
 
 }  // namespace

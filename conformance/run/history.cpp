@@ -105,7 +105,9 @@ bool History::could_depend_on_history(size_t index) const {
 void History::retry(const Cause& cause) {
   const size_t smallest = cause.cases.front();
   // Other findings have shown that one request is enough.
-  if (!could_depend_on_history(smallest) || (cause.finding && cause.id != kHiddenState)) return;
+  if (!could_depend_on_history(smallest) ||
+      (cause.finding && cause.id != kHiddenState && cause.finding->earlier.empty()))
+    return;
   const bool fails_alone = reproduces({smallest});
   if (fails_alone && cause.id != kHiddenState) return;
 

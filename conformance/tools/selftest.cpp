@@ -27,8 +27,8 @@ bool is_light(const Case& one) { return !one.schedule.heavy && one.schedule.tier
 
 // "Values are wrong" is no explanation.
 bool says_what_or_when(const Cause& cause) {
-  return cause.id != kUnrelated || cause.text.find(" only ") != std::string::npos ||
-         (cause.finding && !cause.finding->conditions.empty());
+  return cause.id != kUnrelated ||
+         (cause.finding && (!cause.finding->conditions.empty() || !cause.finding->where.empty()));
 }
 
 bool is_its_cause(const Mutant& mutant, const Cause& cause) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/drivers/installation.hpp"
 #include "vectors/encoding/json.hpp"
 
 namespace conform::cli {
@@ -12,13 +13,18 @@ constexpr size_t kLongestShown = 1500;
 
 // JSON's strings, numbers, lists and objects are Python's too.
 std::string python_lines(const Target& target, const std::vector<std::string>& requests) {
-  std::string arguments =
-      fmt::format("{}, {}", json_line(Json(target.module())), json_line(Json(target.profile())));
+  std::string arguments = fmt::format("{}, {}", json_line(Json(target.manifest().module)),
+                                      json_line(Json(target.profile())));
   for (const auto& [keyword, value] :
        {std::pair("device", target.manifest().device), {"impl", target.manifest().impl}}) {
     if (!value.empty()) arguments += fmt::format(", {}={}", keyword, json_line(Json(value)));
   }
-  std::string lines = fmt::format("import conform\nask = conform.load({})\n", arguments);
+  std::string lines = fmt::format("import os, sys; sys.path.append({})\n",
+                                  json_line(Json(shared_folder("python").string())));
+  if (const std::string& folder = target.manifest().launch.directory;
+      !folder.empty() && folder != std::filesystem::current_path())
+    lines += fmt::format("os.chdir({})\n", json_line(Json(folder)));
+  lines += fmt::format("import conform; ask = conform.load({})\n", arguments);
   for (const std::string& request : requests) lines += fmt::format("print(ask({}))\n", request);
   return lines;
 }
@@ -31,12 +37,11 @@ void add_minimal_calls(RunResult& run, const Target& target, const std::string& 
     if (finding == nullptr || !finding->command.empty() ||
         finding->minimal.size() + finding->earlier.size() > kLongestShown)
       continue;
-    std::vector<std::string> requests{finding->minimal};
-    if (!finding->earlier.empty()) requests.insert(requests.begin(), finding->earlier);
+    const std::vector<std::string> requests = finding->requests();
     finding->command = target.command_line(
         {program, "eval"},
         {requests.size() == 1 ? requests[0] : fmt::format("[{}]", fmt::join(requests, ","))});
-    if (!target.module().empty()) finding->python = python_lines(target, requests);
+    if (!target.manifest().module.empty()) finding->python = python_lines(target, requests);
   }
 }
 

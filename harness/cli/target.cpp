@@ -81,7 +81,7 @@ void Target::resolve(const std::string& name) {
 }
 
 void Target::resolve_module(const std::string& module) {
-  module_ = module;
+  manifest_.module = module;
   manifest_.launch = python_launch({"serve", module});
   manifest_.if_missing = "name a Python interpreter in CONFORM_PYTHON";
 }

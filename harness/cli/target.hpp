@@ -16,8 +16,6 @@ class Target {
   // From the flags, the manifest, the transcript or the mutant, in that order.
   [[nodiscard]] const std::string& profile() const { return profile_; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
-  // The Python module that is served, if one is.
-  [[nodiscard]] const std::string& module() const { return module_; }
   // What to run when the user does not say: a transcript's cases, or a huge mutant's rule.
   [[nodiscard]] const Selection& own_selection() const { return own_selection_; }
 
@@ -41,7 +39,6 @@ class Target {
   BackendFlags flags_;
   std::vector<std::string> command_;
   Manifest manifest_;
-  std::string module_;
   std::string profile_;
   Selection own_selection_;
   // For a backend that is built on the oracle.

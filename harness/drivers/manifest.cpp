@@ -104,8 +104,10 @@ class ManifestLoader {
     if (command && plugin) file.refuse(R"(it has both "command" and "plugin")");
     if (module && (command || plugin))
       file.refuse(R"("python" takes the place of "command" and "plugin")");
+    if (command || plugin) manifest.module.clear();
     if (module) {
-      const Launch serving = python_launch({"serve", module->text()});
+      manifest.module = expanded(*module, here);
+      const Launch serving = python_launch({"serve", manifest.module});
       launch.command = serving.command;
       launch.environment.insert(serving.environment.begin(), serving.environment.end());
       launch.directory = here.string();

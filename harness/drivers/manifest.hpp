@@ -21,6 +21,7 @@ struct Manifest {
   // A command, or else a plug-in.
   Launch launch;
   std::filesystem::path plugin;
+  std::string module;  // the Python module that the command serves, if it was given as one
 
   std::string profile;
   std::string device;

@@ -31,6 +31,15 @@ std::string ProgramBuilder::fold_input(const std::string& key) {
              {.key = key, .call = {Op::fold_in}, .value_from = program_.inputs.back().name});
 }
 
+BoundProgram program_of_one_call(const Profile& profile, Call call) {
+  ProgramBuilder builder(profile);
+  Arguments arguments;
+  const std::string key = takes_key(call.op) ? builder.key_input(call.batch_shape()) : "";
+  if (!key.empty()) arguments.keys[key] = std::exchange(call.key, {});
+  builder.output(builder.step(key, std::move(call)));
+  return {builder.program(), std::move(arguments)};
+}
+
 Program random_program(const Profile& profile, const std::set<Feature>& features, Dice& dice) {
   std::vector<Feature> drawable;
   for (const Feature sampler : samplers(profile)) {

@@ -3,6 +3,7 @@
 
 #include "conform/oracle/program.hpp"
 #include "vectors/inputs/dice.hpp"
+#include "vectors/programs/shrink.hpp"
 
 namespace conform {
 
@@ -29,6 +30,9 @@ class ProgramBuilder {
   u64 key_width_;
   Program program_;
 };
+
+// The call's key is the one input.
+BoundProgram program_of_one_call(const Profile& profile, Call call);
 
 // A valid program of about a dozen steps, from these features. It reuses keys on purpose, since
 // that is where a compiler finds work to merge.

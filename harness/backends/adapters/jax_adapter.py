@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import argparse
+import sys
 
 import package  # noqa: F401
 
 # isort: split
 from conform.backend import Backend
 from conform.errors import Unsupported
-from conform.worker import serve
-from startup import DeviceName, Framework, refuse_unknown
+from startup import DeviceName, Framework, serve_as_program
 
 # Each profile's generator, and its setting of jax_threefry_partitionable.
 PROFILES = {
@@ -26,9 +25,8 @@ JAX = Framework(title="JAX", package="jax", least_version="0.4.24")
 CHANGED = {"philox4x32": "o0:o1", "threefry4x32": "(o0 xor o2):(o1 xor o3)"}
 
 
-def start(profile: str, options: argparse.Namespace, unknown: list[str]) -> Backend:
-    refuse_unknown(unknown)
-    device = DeviceName.parse(options.device)
+def start(profile: str, device: str | None, impl: str | None) -> Backend:
+    place = DeviceName.parse(device)
     if profile not in PROFILES:
         raise Unsupported(f"JAX does not follow {profile}: use one of {', '.join(PROFILES)}")
     version = JAX.require()
@@ -36,23 +34,15 @@ def start(profile: str, options: argparse.Namespace, unknown: list[str]) -> Back
 
     generator, partitionable = PROFILES[profile]
     # A generator that does not fit the profile is passed on: saying so is the gate's job.
-    impl = generator if options.impl is None else options.impl
+    impl = generator if impl is None else impl
     notes = []
     if impl == generator and impl in CHANGED and version >= (0, 12, 1):
         notes.append(
             "From 0.12.1 on, JAX makes a 64-bit value from a block as (o0 xor o1):(o2 xor o3), and "
             f"the profile as {CHANGED[impl]}, so every 64-bit draw differs."
         )
-    return JaxBackend(device, impl, partitionable, notes)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu", help="cpu (default), cuda, cuda:1, tpu, ...")
-    parser.add_argument("--impl", help="JAX's generator, such as rbg (default: the profile's)")
-    options, unknown = parser.parse_known_args()
-    serve(lambda profile: start(profile, options, unknown))
+    return JaxBackend(place, impl, partitionable, notes)
 
 
 if __name__ == "__main__":
-    main()
+    serve_as_program(start, sys.argv[1:])

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import argparse
 import importlib
 import re
 import sys
 from dataclasses import dataclass
+from typing import Callable
 
+from conform.backend import Backend
 from conform.errors import BadInput, Unavailable
+from conform.worker import serve
 
 
 @dataclass(frozen=True)
@@ -16,8 +20,8 @@ class DeviceName:
     index: int | None
 
     @staticmethod
-    def parse(text: str) -> DeviceName:
-        match = re.fullmatch(r"(\w+)(?::([0-9]+))?", text)
+    def parse(text: str | None) -> DeviceName:
+        match = re.fullmatch(r"(\w+)(?::([0-9]+))?", "cpu" if text is None else text)
         if not match:
             raise BadInput(f"--device={text} is not KIND or KIND:INDEX: use one such as cuda:1")
         return DeviceName(match[1], None if match[2] is None else int(match[2]))
@@ -26,9 +30,21 @@ class DeviceName:
         return self.kind if self.index is None else f"{self.kind}:{self.index}"
 
 
-def refuse_unknown(arguments: list[str]) -> None:
-    if arguments:
-        raise BadInput(f"the adapter has no option {arguments[0]}: use --device or --impl")
+def serve_as_program(
+    start: Callable[[str, str | None, str | None], Backend], arguments: list[str]
+) -> None:
+    """For an adapter that is run as a command."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--device")
+    parser.add_argument("--impl")
+    options, unknown = parser.parse_known_args(arguments)
+
+    def start_or_refuse(profile: str) -> Backend:
+        if unknown:
+            raise BadInput(f"the adapter has no option {unknown[0]}: use --device or --impl")
+        return start(profile, options.device, options.impl)
+
+    serve(start_or_refuse)
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import sys
+from typing import Callable
 
 import package  # noqa: F401
 
 # isort: split
 from conform.backend import Backend
 from conform.errors import BadInput, Unavailable
-from conform.worker import serve
-from startup import DeviceName, Framework, refuse_unknown
+from startup import DeviceName, Framework, serve_as_program
 from streams import require_profile
 
 XLA_PROFILES = ["xla-philox", "xla-threefry"]
@@ -66,24 +65,19 @@ def _triton(profile: str, device: DeviceName) -> Backend:
     return TritonBackend(device)
 
 
-LIBRARIES = {"numpy": _numpy, "xla": _xla, "iree": _iree, "triton": _triton}
+def _without_impl(
+    start: Callable[[str, DeviceName], Backend],
+) -> Callable[[str, str | None, str | None], Backend]:
+    def checked(profile: str, device: str | None, impl: str | None) -> Backend:
+        if impl is not None:
+            raise BadInput(f"this backend has no --impl, so leave out --impl={impl}")
+        return start(profile, DeviceName.parse(device))
+
+    return checked
 
 
-def start(profile: str, options: argparse.Namespace, unknown: list[str]) -> Backend:
-    refuse_unknown(unknown)
-    if options.impl is not None:
-        raise BadInput(f"this backend has no --impl, so leave out --impl={options.impl}")
-    return LIBRARIES[options.library](profile, DeviceName.parse(options.device))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", choices=list(LIBRARIES))
-    parser.add_argument("--device", default="cpu", help="cpu (default), cuda, cuda:1, ...")
-    parser.add_argument("--impl", help=argparse.SUPPRESS)
-    options, unknown = parser.parse_known_args()
-    serve(lambda profile: start(profile, options, unknown))
-
+numpy, xla, iree, triton = map(_without_impl, (_numpy, _xla, _iree, _triton))
 
 if __name__ == "__main__":
-    main()
+    LIBRARIES = {"numpy": numpy, "xla": xla, "iree": iree, "triton": triton}
+    serve_as_program(LIBRARIES[sys.argv[1]], sys.argv[2:])

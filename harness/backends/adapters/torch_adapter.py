@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import argparse
+import sys
 import importlib
 
 import package  # noqa: F401
@@ -10,8 +10,7 @@ import package  # noqa: F401
 # isort: split
 from conform.backend import Backend
 from conform.errors import BadInput, Unsupported
-from conform.worker import serve
-from startup import DeviceName, Framework, refuse_unknown
+from startup import DeviceName, Framework, serve_as_program
 
 PROFILES = ["torch-philox4x32", "laws"]
 IMPLS = ["eager", "compile"]
@@ -26,26 +25,17 @@ def _require_torch() -> None:
         raise TORCH.missing(f"torch.func._random cannot be imported ({cause})") from cause
 
 
-def start(profile: str, options: argparse.Namespace, unknown: list[str]) -> Backend:
-    refuse_unknown(unknown)
-    device = DeviceName.parse(options.device)
-    if options.impl not in IMPLS:
-        raise BadInput(f"PyTorch has no --impl={options.impl}: use {' or '.join(IMPLS)}")
+def start(profile: str, device: str | None, impl: str | None) -> Backend:
+    place = DeviceName.parse(device)
+    if impl is not None and impl not in IMPLS:
+        raise BadInput(f"PyTorch has no --impl={impl}: use {' or '.join(IMPLS)}")
     if profile not in PROFILES:
         raise Unsupported(f"PyTorch does not follow {profile}: use {' or '.join(PROFILES)}")
     _require_torch()
     from torch_backend import TorchBackend
 
-    return TorchBackend(str(device), compiles_programs=options.impl == "compile")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu", help="cpu (default), cuda, cuda:1, xpu, ...")
-    parser.add_argument("--impl", default="eager", help="compile adds programs, by torch.compile")
-    options, unknown = parser.parse_known_args()
-    serve(lambda profile: start(profile, options, unknown))
+    return TorchBackend(str(place), compiles_programs=impl == "compile")
 
 
 if __name__ == "__main__":
-    main()
+    serve_as_program(start, sys.argv[1:])

@@ -3,6 +3,7 @@
 #include "conform/oracle/oracle.hpp"
 #include "conformance/backend/request_json.hpp"
 #include "conformance/compare/compare.hpp"
+#include "conformance/diagnosis/program_identity.hpp"
 #include "harness/cli/ending.hpp"
 #include "harness/cli/flags/call.hpp"
 #include "harness/cli/target.hpp"
@@ -151,15 +152,14 @@ std::vector<AnyRequest> requests_in_json(const EvalFlags& flags, const Profile& 
   std::vector<AnyRequest> requests;
   for (const Field& request : given.is_list() ? given.items() : std::vector{given}) {
     ignored.check_request(request, true);
-    if (given.is_list() && request["op"].text() == "program") {
+    if (request["op"].text() == "program") {
       requests.emplace_back(read_program_request(request, profile));
     } else {
       std::get<Request>(requests.emplace_back(read_request(request, profile))).digest = false;
     }
   }
   for (const std::string& phrase : ignored.phrases()) complain(phrase);
-  if (requests.empty() || !std::holds_alternative<Request>(requests.back()))
-    given.refuse("the list must end with a request that is no program");
+  if (requests.empty()) given.refuse("the list has no request");
   return requests;
 }
 
@@ -204,6 +204,40 @@ void print_and_remark(const Profile& profile, const Request& request, Reply repl
   }
 }
 
+void require_printable(u64 elements) {
+  if (elements > kMostPrinted)
+    throw InputError(fmt::format("eval prints at most {}", counted(kMostPrinted, "element")));
+}
+
+Exit show(const Profile& profile, Backend& backend, const Request& request) {
+  require_printable(request.reply_elements(output_shape(profile, request.call)));
+  const Reply reply = backend.call(request);
+  if (reply.status != Status::ok) {
+    complain(name(reply.status) + ": " + reply.message);
+    return is_fair_refusal(profile, request.call, reply) ? Exit::bad_input : Exit::failed;
+  }
+  print_and_remark(profile, request, reply, backend.describe().normal);
+  return Exit::passed;
+}
+
+Exit show(const Profile& profile, Backend& backend, const ProgramRequest& request) {
+  const ProgramReply reply = backend.run(request);
+  if (reply.status != Status::ok) {
+    complain(name(reply.status) + ": " + reply.message);
+    return Exit::failed;
+  }
+  for (size_t i = 0; i < reply.outputs.size(); ++i) {
+    require_printable(reply.outputs[i].size());
+    print(printable(request.program.outputs[i]) + ": ");
+    print_output({.shape = reply.outputs[i].shape, .data = reply.outputs[i]}, {});
+  }
+  if (!profile.has_oracle()) return Exit::passed;
+  if (const auto wrong = wrong_output(profile, backend.describe().normal, request, reply.outputs))
+    complain(fmt::format("output \"{}\" is wrong; without a backend, eval prints the oracle's",
+                         wrong->step));
+  return Exit::passed;
+}
+
 Exit eval_command(EvalFlags flags, const Invocation& invocation) {
   if (!flags.backend.name_one() && invocation.command.empty()) flags.backend.backend = "oracle";
   const Target target(flags.backend, invocation.command);
@@ -215,29 +249,20 @@ Exit eval_command(EvalFlags flags, const Invocation& invocation) {
           ? requests_in_json(flags, profile)
           : std::vector<AnyRequest>{Request{CallReader(flags, profile, *backend)
                                                 .read(feature_in(profile, flags.op, flags.dtype))}};
-  const auto& request = std::get<Request>(requests.back());
-  const Call& call = request.call;
-  if (request.reply_elements(output_shape(profile, call)) > kMostPrinted)
-    throw InputError(fmt::format("eval prints at most {}", counted(kMostPrinted, "element")));
-
-  Reply reply;
   for (const AnyRequest& any : requests) {
     require_supported(backend->describe(),
                       std::visit([](const auto& one) { return kind_of(one); }, any));
+  }
+  for (const AnyRequest& any : std::span(requests).first(requests.size() - 1)) {
     if (const auto* program = std::get_if<ProgramRequest>(&any)) {
       backend->run(*program);
     } else {
-      reply = backend->call(std::get<Request>(any));
+      backend->call(std::get<Request>(any));
     }
   }
-  if (reply.status == Status::ok) {
-    print_and_remark(profile, request, reply, backend->describe().normal);
-  } else {
-    complain(name(reply.status) + ": " + reply.message);
-  }
-  if (!accept_ending(backend->finish())) return Exit::failed;
-  if (reply.status == Status::ok) return Exit::passed;
-  return is_fair_refusal(profile, call, reply) ? Exit::bad_input : Exit::failed;
+  const Exit exit =
+      std::visit([&](const auto& last) { return show(profile, *backend, last); }, requests.back());
+  return accept_ending(backend->finish()) ? exit : Exit::failed;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "conformance/cases/request_file.hpp"
+#include "conformance/diagnosis/kinship.hpp"
 #include "harness/cli/gate.hpp"
 #include "harness/cli/minimal_calls.hpp"
 #include "harness/cli/terminal.hpp"
@@ -42,23 +43,22 @@ class Findings {
   Findings(const Profile& profile, const ExploreFlags& flags, std::string replay)
       : profile_(profile), folder_(flags.folder), replay_(std::move(replay)) {}
 
-  [[nodiscard]] size_t count() const { return kinds_.size(); }
+  [[nodiscard]] size_t count() const { return count_; }
 
   // Prints and saves those that are new.
   void add(RunResult& run) {
     for (const Cause& cause : run.causes) {
-      if (!kinds_.insert(kind_of(cause)).second) continue;
+      if (!is_new(run, cause)) continue;
+      ++count_;
       Failure& smallest = *run.cases[cause.cases.front()].failure;
-      std::vector<std::string> requests{cause.minimal};
-      if (cause.finding && !cause.finding->earlier.empty())
-        requests.insert(requests.begin(), cause.finding->earlier);
+      const auto requests = cause.finding ? cause.finding->requests() : std::vector{cause.minimal};
       std::vector<Detail> details;
       // A process that did not start has no request to save.
       if (!cause.minimal.empty())
         details.push_back(
-            {"saved",
-             printable(save(smallest.program.empty() ? request_file(profile_, cause.text, requests)
-                                                     : smallest.program))});
+            {"saved", printable(save(cause.finding || smallest.program.empty()
+                                         ? request_file(profile_, cause.text, requests)
+                                         : smallest.program))});
       smallest.command = details.empty() ? "" : replay_;
       print(fmt::format("\nFinding {}: {}\n{}{}\n", count(), cause_line(cause),
                         details_text(details_of(run, cause), "    "),
@@ -66,21 +66,28 @@ class Findings {
     }
     for (const RunFailure& failure : run.run_failures) {
       if (failure.kind != RunFailure::Kind::nothing_judged &&
-          kinds_.insert(name(failure.kind)).second)
-        print(fmt::format("\nFinding {}: {}\n\n", count(), printable(failure.message)));
+          ids_.insert(name(failure.kind)).second)
+        print(fmt::format("\nFinding {}: {}\n\n", ++count_, printable(failure.message)));
     }
   }
 
  private:
-  // What two rounds would say alike of one bug.
-  static std::string kind_of(const Cause& cause) {
-    std::set<std::string> factors;
-    if (cause.finding && !cause.reproduced) {
-      for (const Condition& condition : cause.finding->conditions) factors.insert(condition.factor);
-      if (factors.empty() || factors.contains(std::string(kParametersFactor)))
-        factors = {name(cause.finding->op)};
+  // A cause with a name, or with no finding, is known by its id.
+  bool is_new(const RunResult& run, const Cause& cause) {
+    const bool has_new_id = ids_.insert(cause.id).second;
+    if (cause.reproduced || !cause.finding) return has_new_id;
+    const size_t before = studied_.size();
+    bool is_known = false;
+    std::set<const Finding*> met;
+    for (const size_t index : cause.cases) {
+      const Failure& failure = *run.cases[index].failure;
+      if (!failure.finding || !met.insert(failure.finding.get()).second) continue;
+      is_known |= std::ranges::any_of(std::span(studied_).first(before), [&](const Failure& other) {
+        return are_one_bug(&profile_, other, failure) || are_one_bug(&profile_, failure, other);
+      });
+      studied_.push_back(failure);
     }
-    return fmt::format("{} {}", cause.id, fmt::join(factors, " "));
+    return !is_known;
   }
 
   // Named by content, so that no other finding is ever replaced.
@@ -97,7 +104,9 @@ class Findings {
   const Profile& profile_;
   std::string folder_;
   std::string replay_;
-  std::set<std::string> kinds_;
+  std::set<std::string> ids_;
+  std::vector<Failure> studied_;  // one for each finding
+  size_t count_ = 0;
 };
 
 Exit explore_command(const ExploreFlags& flags, const Invocation& invocation) {

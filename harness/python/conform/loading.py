@@ -11,7 +11,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, Callable, cast
 
 from .backend import Backend
 from .errors import BadInput, Declined, explain
@@ -23,6 +23,7 @@ _DECLARATIONS = [
     *("name", "version", "device", "note", "traits", "dtypes", "batching"),
     *("declines", "unit_interval", "next_key"),
 ]
+_OPENER = ["profile", "device", "impl"]
 
 
 class _ModuleBackend(Backend):
@@ -136,9 +137,16 @@ def _locate(target: str) -> tuple[ModuleType, str]:
         return sys.modules[parent], last
 
 
-def _load(target: str) -> Backend:
+def _is_opener(source: Any) -> bool:
+    """Whether it makes a backend that is already open."""
+    return inspect.isfunction(source) and list(inspect.signature(source).parameters) == _OPENER
+
+
+def _load(target: str) -> Backend | Callable[..., Backend]:
     module, attribute = _locate(target)
-    source = _instance(_attribute(module, attribute)) if attribute else module
+    source: Any = _instance(_attribute(module, attribute)) if attribute else module
+    if _is_opener(source):
+        return cast("Callable[..., Backend]", source)
     if isinstance(source, Backend):
         backend = source
     else:
@@ -158,5 +166,7 @@ def start(target: str, profile: str, device: str | None, impl: str | None) -> Ba
         raise
     except (Exception, SystemExit) as failure:
         raise BadInput(f"{sys.executable} cannot load {target}: {explain(failure)}") from failure
+    if not isinstance(backend, Backend):
+        return backend(profile, device, impl)
     backend.open(profile, device, impl)
     return backend

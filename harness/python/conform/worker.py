@@ -17,6 +17,21 @@ from .wire import PROTOCOL, Message, Words
 LONGEST_HEX_OUTPUT_BYTES = 4096
 
 
+def dispatch(backend: Backend, description: Message, request: Message) -> Message:
+    """The reply to any request but hello, which `description` answered."""
+    op = request["op"]
+    if op == "program" and description["traits"].get("programs"):
+        return backend.run_program(request)
+    dtypes = description["ops"].get(op)
+    if dtypes is None:
+        raise Unsupported(f"there is no operation {op}: use one that hello lists")
+    if dtypes and request["dtype"] not in dtypes:
+        raise Unsupported(f"{op} has no dtype {request['dtype']}: use {', '.join(dtypes)}")
+    if "windows" in request and not backend.traits.get("windows"):
+        return run_in_windows(backend.run, request)
+    return backend.run(request)
+
+
 class _Conversation:
     def __init__(self, start: Callable[[str], Backend]) -> None:
         self._start = start
@@ -42,16 +57,7 @@ class _Conversation:
             return self._greet(request)
         if self._backend is None:
             raise RuntimeError(f"{op} came before a successful hello: send hello first")
-        if op == "program" and self._description["traits"].get("programs"):
-            return self._backend.run_program(request)
-        dtypes = self._description["ops"].get(op)
-        if dtypes is None:
-            raise Unsupported(f"there is no operation {op}: use one that hello lists")
-        if dtypes and request["dtype"] not in dtypes:
-            raise Unsupported(f"{op} has no dtype {request['dtype']}: use {', '.join(dtypes)}")
-        if "windows" in request and not self._backend.traits.get("windows"):
-            return run_in_windows(self._backend.run, request)
-        return self._backend.run(request)
+        return dispatch(self._backend, self._description, request)
 
     def _greet(self, request: Message) -> Message:
         if request["protocol"] < PROTOCOL:

@@ -1,0 +1,208 @@
+#include "conformance/experiments/programs.hpp"
+
+#include <fmt/format.h>
+
+#include "conformance/backend/request_json.hpp"
+#include "conformance/diagnosis/program_identity.hpp"
+#include "conformance/experiments/study.hpp"
+#include "vectors/programs/builder.hpp"
+#include "vectors/programs/program_file.hpp"
+
+namespace conform {
+namespace {
+
+// Each costs up to four new processes.
+constexpr size_t kMostProgramsStudied = 6;
+constexpr size_t kMostStepsTried = 8;
+
+const Condition kCompiled{Factor::program, "a compiled program"};
+
+ProgramRequest as_program(const Profile& profile, const Request& request) {
+  auto [program, arguments] = program_of_one_call(profile, request.call);
+  return {std::move(program), std::move(arguments), request.variant};
+}
+
+// Sends each call as a program of one step, so that it can be shrunk like any other.
+class OneStepPrograms : public Backend {
+ public:
+  explicit OneStepPrograms(const Session& session)
+      : session_(session), description_(session.description) {
+    description_.traits.erase(Trait::next_key);
+  }
+
+  const Description& describe() override { return description_; }
+  Reply call(const Request& request) override {
+    ProgramReply compiled = run(as_program(session_.profile, request));
+    Reply reply{.status = compiled.status,
+                .message = compiled.message,
+                .wrote_outside = compiled.wrote_outside};
+    if (compiled.status != Status::ok) return reply;
+    reply.data = std::move(compiled.outputs.front());
+    reply.shape = std::exchange(reply.data.shape, {reply.data.size()});
+    if (!compiled.keys.empty()) reply.key = compiled.keys.begin()->second;
+    return reply;
+  }
+  ProgramReply run(const ProgramRequest& request) override { return session_.backend.run(request); }
+  Ending finish() override { return session_.backend.finish(); }
+
+ private:
+  const Session& session_;
+  Description description_;
+};
+
+class ProgramInvestigation {
+ public:
+  ProgramInvestigation(const Session& session, u64 elements)
+      : backend_(session),
+        session_{backend_,           session.profile, backend_.describe(),
+                 session.hypotheses, session.seed,    session.variant},
+        lab_(session_, elements, Lab::Compiles::every_call) {}
+
+  // Without an experiment, if the fault of one step is known and this program has such a step.
+  bool explain(Failure& failed) const {
+    const std::vector<Call> calls = calls_of(*failed.sent_program);
+    for (const Known& known : known_) {
+      const auto meets_needs = [&](const Call& call) {
+        return (call.op == known.finding->op || !known.needs.empty()) &&
+               std::ranges::all_of(known.needs,
+                                   [&](const Need& need) { return need.is_met({call}); });
+      };
+      if (known.symptom != failed.symptom || std::ranges::none_of(calls, meets_needs)) continue;
+      failed.finding = known.finding;
+      return true;
+    }
+    return false;
+  }
+
+  void study(Failure& failed) {
+    const ProgramRequest& request = *failed.sent_program;
+    if (const Observation seen = afresh({}, request); seen.failure) {
+      if (!study_one_step(failed) && request.program.steps.size() > 1)
+        failed.finding = finding_of(request, seen, {Factor::program, "several steps"}, {});
+      return;
+    }
+    for (const auto& [condition, earlier] : earlier_runs(failed)) {
+      if (const Observation seen = afresh(earlier, request); seen.failure) {
+        failed.finding = finding_of(request, seen, {Factor::history, condition}, earlier);
+        return;
+      }
+    }
+  }
+
+ private:
+  struct Known {
+    Symptom symptom;
+    std::shared_ptr<Finding> finding;
+    std::vector<Need> needs;
+  };
+
+  [[nodiscard]] std::vector<Call> calls_of(const ProgramRequest& request) const {
+    std::vector<Call> calls;
+    for (auto& [step, call] : step_calls(session_.profile, request.program, request.arguments))
+      calls.push_back(std::move(call));
+    return calls;
+  }
+
+  Observation afresh(const std::optional<ProgramRequest>& earlier, const ProgramRequest& request) {
+    if (!lab_.restart()) return {};
+    if (earlier) lab_.ask(*earlier);
+    return lab_.ask(request);
+  }
+
+  // The same program on other inputs, and the one that its case compiled first.
+  [[nodiscard]] std::vector<Named<ProgramRequest>> earlier_runs(const Failure& failed) const {
+    const Profile& profile = session_.profile;
+    Dice dice("experiments", 0);
+    const auto on_new_inputs = [&](const Program& program) {
+      ProgramRequest request{.program = program, .variant = failed.sent_program->variant};
+      for (const auto& [input, shape] : program.inputs) {
+        if (shape) {
+          request.arguments.keys[input] = dice.keys(profile, {shape->begin(), shape->end() - 1});
+        } else {
+          request.arguments.values[input] = dice.within(profile.fold_values);
+        }
+      }
+      return request;
+    };
+    std::vector<Named<ProgramRequest>> all{
+        {"an earlier run on other inputs", on_new_inputs(failed.sent_program->program)}};
+    if (failed.program.empty()) return all;
+    const Field file = Field::parse(failed.program, "a shrunk program", Spelling::relaxed);
+    if (const auto after = read_program_file(file, profile).after)
+      all.push_back({"an earlier program that is much like it", on_new_inputs(*after)});
+    return all;
+  }
+
+  bool study_one_step(Failure& failed) {
+    const std::vector<Call> calls = calls_of(*failed.sent_program);
+    if (!lab_.restart()) return false;
+    for (const Call& call : std::span(calls).last(std::min(calls.size(), kMostStepsTried))) {
+      const Observation seen = lab_.ask(Request{call});
+      if (!seen.failure) continue;
+      Study made = study_alone(session_, Specimen(lab_, {call}, seen, [&](const Failure& other) {
+                                 return other.symptom == seen.failure->symptom;
+                               }));
+      Finding& finding = made.finding;
+      finding.minimal = json_line(request_json(as_program(session_.profile, made.minimal)));
+      finding.summary = "a program of one step: " + finding.summary;
+      finding.conditions.insert(finding.conditions.begin(), kCompiled);
+      failed.finding = std::make_shared<Finding>(std::move(finding));
+      known_.push_back({failed.symptom, failed.finding, std::move(made.needs)});
+      return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::shared_ptr<Finding> finding_of(
+      const ProgramRequest& request, const Observation& seen, const Condition& condition,
+      const std::optional<ProgramRequest>& earlier) const {
+    Finding finding{.id = name(seen.failure->symptom),
+                    .conditions = {kCompiled, condition},
+                    .minimal = json_line(request_json(request)),
+                    .earlier = earlier ? json_line(request_json(*earlier)) : "",
+                    .summary = seen.failure->request,
+                    .outcome = seen.failure->message,
+                    .elements = request.program.steps.size()};
+    if (const auto identity = identify_in_program(session_.profile, session_.description.normal,
+                                                  request, seen.outputs, earlier)) {
+      finding.id = identity->id;
+      finding.text = identity->text;
+    }
+    return std::make_shared<Finding>(std::move(finding));
+  }
+
+  OneStepPrograms backend_;
+  Session session_;
+  Lab lab_;
+  std::vector<Known> known_;
+};
+
+}  // namespace
+
+void investigate_programs(const Session& session, RunResult& run) {
+  if (!session.profile.has_oracle()) return;
+  std::vector<CaseResult*> open;
+  for (CaseResult& result : run.cases) {
+    // A hang would cost its time-out again, and a law needs more than the outputs.
+    if (is_failure(result.outcome) && result.failure->sent_program &&
+        !result.failure->sent_program->gradient && !result.failure->finding &&
+        result.failure->symptom != Symptom::timeout &&
+        result.failure->symptom != Symptom::law_broken)
+      open.push_back(&result);
+  }
+  std::ranges::stable_sort(open, {}, [](const CaseResult* one) { return one->failure->elements; });
+  ProgramInvestigation investigation(session, budget_of(run) / 2);
+  // The programs of a rule are alike, so one is studied, unless that explains only some.
+  std::set<std::string> rules;
+  size_t studies = 0;
+  for (CaseResult* result : open) {
+    Failure& failed = *result->failure;
+    if (investigation.explain(failed) || rules.contains(result->rule) ||
+        ++studies > kMostProgramsStudied)
+      continue;
+    investigation.study(failed);
+    if (failed.finding && !investigation.explain(failed)) rules.insert(result->rule);
+  }
+}
+
+}  // namespace conform
