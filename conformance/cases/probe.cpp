@@ -16,6 +16,7 @@ namespace {
 constexpr u64 kLargestKept = u64{1} << 17;
 // Only what needs gigabytes may be declined for want of memory.
 constexpr u64 kSmallestDeclined = u64{1} << 27;
+constexpr u64 kGarbageCounted = 4 * kPieceSize;
 constexpr u64 kSmallLength = 9;
 constexpr const char* kOneKeyACall = "the backend takes one key a call";
 
@@ -33,6 +34,7 @@ Probe::Probe(const Session& session, CaseResult& result)
     : profile(session.profile),
       backend(session.description),
       dice(result.id, session.seed),
+      variant(session.variant),
       session_(session),
       result_(result) {}
 
@@ -120,7 +122,7 @@ void Probe::conclude() {
 Reply Probe::send(Request& request) {
   settle();
   if (is_spared(request.call)) skip(Skip::no_batching, kOneKeyACall);
-  if (!request.variant) request.variant = session_.variant;
+  if (!request.variant) request.variant = variant;
   latest_ = std::make_shared<const Request>(request);
   latest_program_.reset();
   latest_elements_ = whole_output(profile, request.call).count;
@@ -221,7 +223,7 @@ Array Probe::get(Request request) {
 
 ProgramReply Probe::get(ProgramRequest request) {
   settle();
-  if (!request.variant) request.variant = session_.variant;
+  if (!request.variant) request.variant = variant;
   latest_.reset();
   latest_program_ = std::make_shared<const ProgramRequest>(request);
   latest_elements_ = request.program.steps.size();
@@ -265,6 +267,16 @@ Expecter Probe::oracle_for(const Call& call, const JudgedOutput& sample) const {
 CaseFailed Probe::wrong_values(const Request& request, const JudgedOutput& sample,
                                const Expecter& expecter) {
   const Call call = request.effective_call();
+  // Where the start of a long output is garbage, to count the rest would tell no more.
+  if (const JudgedOutput start = sample.leading(kGarbageCounted);
+      profile.has_oracle() && sample.size() > 8 * kGarbageCounted &&
+      !agreement(start, expecter).holds()) {
+    CaseFailed failed = wrong_values(request, start, expecter);
+    if (failed.failure.evidence->grade.look == Look::far &&
+        failed.failure.difference->wrong > kGarbageCounted / 2)
+      return failed;
+    result_.normal_errors.reset();
+  }
   // So that the run's worst normal error counts the cases that fail.
   if (profile.has_oracle() && call.op == Op::normal && call.mean == 0 && call.std == 1 &&
       !result_.normal_errors)

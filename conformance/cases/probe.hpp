@@ -47,8 +47,9 @@ class Probe {
   const Profile& profile;
   const Description& backend;
   Dice dice;
-  bool screens = true;  // or else the scalar oracle judges every value
-  bool defers = false;  // whether a claim may wait for `settle`
+  std::optional<std::string> variant;  // of the requests that name none
+  bool screens = true;                 // or else the scalar oracle judges every value
+  bool defers = false;                 // whether a claim may wait for `settle`
 
   // Random keys. Where keys are opaque, the backend makes them.
   Array keys(const Shape& batch = {});

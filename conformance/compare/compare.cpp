@@ -232,6 +232,12 @@ JudgedOutput JudgedOutput::from(u64 position, u64 count) const {
   return part;
 }
 
+JudgedOutput JudgedOutput::leading(u64 count) const {
+  JudgedOutput part = *this;
+  std::erase_if(part.pieces_, [&](const Piece& piece) { return piece.offset >= count; });
+  return part;
+}
+
 u64 JudgedOutput::size() const {
   u64 count = 0;
   for (const Piece& piece : pieces_) count += piece.range.count;

@@ -24,6 +24,9 @@ class JudgedOutput {
   // Up to `count` elements from `position`, which must be in a piece.
   [[nodiscard]] JudgedOutput from(u64 position, u64 count) const;
 
+  // The pieces that hold the first `count` elements.
+  [[nodiscard]] JudgedOutput leading(u64 count) const;
+
   [[nodiscard]] const Array& data() const { return *data_; }
   [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
   [[nodiscard]] u64 size() const;

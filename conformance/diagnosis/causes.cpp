@@ -121,7 +121,9 @@ class Grouping {
 
   void sort_smallest_first(Indices& indices) const {
     // An empty output shows less than one element does.
-    const auto size = [&](size_t index) { return run_.cases[index].failure->elements - 1; };
+    const auto size = [&](size_t index) {
+      return std::pair(failure(index).kind.is_program(), failure(index).elements - 1);
+    };
     std::sort(indices.begin(), indices.end(),
               [&](size_t a, size_t b) { return std::pair(size(a), a) < std::pair(size(b), b); });
   }
@@ -157,9 +159,7 @@ class Grouping {
   void add(Cause cause, Indices indices) {
     sort_smallest_first(indices);
     const auto all = failures(indices);
-    if (std::ranges::all_of(all,
-                            [](const Failure* one) { return one->kind.feature.has_value(); }) &&
-        (cause.finding || has_wrong_values(*all.front())))
+    if (all.front()->kind.feature && (cause.finding || has_wrong_values(*all.front())))
       cause.text += "; seen " + scope_text(all);
     const u64 fewest = cause.finding ? cause.finding->elements : all.front()->elements;
     if (fewest > kUsualElements &&
@@ -226,8 +226,17 @@ class Grouping {
   // Takes the known fault that explains the most, and again, until none explains any.
   void add_named(Indices& open) {
     while (const auto fault = best_named_fault(run_, those(open, has_wrong_values))) {
-      add_named(*fault, fault->cases);
-      take_out(open, fault->cases);
+      // With the programs that experiments have put down to it.
+      Indices cases = fault->cases;
+      std::ranges::copy(those(open,
+                              [&](const Failure& one) {
+                                return one.kind.is_program() && one.finding &&
+                                       one.finding->id == fault->alike.front()->name;
+                              }),
+                        std::back_inserter(cases));
+      std::ranges::sort(cases);
+      add_named(*fault, cases);
+      take_out(open, cases);
     }
   }
 
@@ -252,8 +261,10 @@ class Grouping {
   // A layer is blamed only if none of its own cases can have passed.
   [[nodiscard]] Layer layer_of(const Finding& finding, const Indices& cases) const {
     if (finding.id == kRace || finding.id == kHiddenState) return Layer::other;
+    // A path that some sizes take can be wrong in its arithmetic too.
     if (depends_on_layout(finding))
-      return finding.layer == Layer::transform ? Layer::transform : Layer::layout;
+      return finding.layer == Layer::transform || finding.layer == Layer::layout ? finding.layer
+                                                                                 : Layer::other;
     if (finding.layer != Layer::other || finding.id != kUnrelated || !finding.conditions.empty())
       return finding.layer == Layer::block && !finding.conditions.empty() ? Layer::other
                                                                           : finding.layer;
@@ -269,14 +280,18 @@ class Grouping {
     std::ranges::stable_sort(groups, std::greater(), &Indices::size);
     std::erase_if(open, [&](size_t index) {
       const Failure& one = failure(index);
-      const auto group = std::ranges::find_if(groups, [&](const Indices& members) {
-        const Failure& other = failure(members.front());
+      const auto is_alike = [&](size_t member) {
+        const Failure& other = failure(member);
         return one.symptom == other.symptom && one.symptom != Symptom::law_broken &&
                one.grounds_start() == other.grounds_start() &&
                (!one.evidence || !other.evidence ||
                 one.evidence->grade.look == other.evidence->grade.look ||
                 one.evidence->grade.look == Look::unclear);
-      });
+      };
+      // A group's first case says most about it.
+      auto group = std::ranges::find_if(groups, [&](const Indices& members) { return is_alike(members.front()); });
+      if (group == groups.end())
+        group = std::ranges::find_if(groups, [&](const Indices& members) { return std::ranges::any_of(members, is_alike); });
       if (group != groups.end()) group->push_back(index);
       return group != groups.end();
     });

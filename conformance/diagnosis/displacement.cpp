@@ -12,8 +12,8 @@ constexpr u64 kAroundLandmark = 256;
 constexpr size_t kElementsMatched = 32;
 constexpr double kBitsToClaim = 20;
 
-// The right values where a stray index is likely to land: nearby, at the start, and a power of two
-// away. A single key's stream is followed past its end.
+// The right values where a stray index is likely to land: nearby, at the start, a power of two
+// away, and at a power of two times the index. A single key's stream is followed past its end.
 class Neighbourhood {
  public:
   Neighbourhood(const Answered& answered, u64 position) : call_(answered.call) {
@@ -32,6 +32,11 @@ class Neighbourhood {
     if (position > kNearby) add(0, kAroundLandmark);
     for (u64 away = std::bit_ceil(kNearby); away <= position; away *= 2)
       add(position - away, kAroundLandmark);
+    for (const u64 scaled :
+         {position / 2, position / 4, position / 8, 2 * position, 4 * position}) {
+      if (scaled < end && std::max(scaled, position) - std::min(scaled, position) > kNearby)
+        add(scaled, kAroundLandmark);
+    }
   }
 
   [[nodiscard]] u64 size() const { return size_; }
@@ -90,7 +95,44 @@ Identity describe(const Answered& answered, u64 position, u64 source, bool is_on
   if (source % length == 0 && position > source)
     return {"stream-restarts", "the values start again from the beginning: " + moved,
             Layer::layout};
+  for (const u64 times : {2, 4, 8}) {
+    if (distance > 64 && (source * times == position || position * times == source))
+      return {"displaced",
+              fmt::format("the values are shifted: {}, as if an index were {} by {}", moved,
+                          source < position ? "divided" : "multiplied", times),
+              Layer::layout};
+  }
   return {"displaced", "the values are shifted: " + moved, Layer::layout};
+}
+
+// In a batch, a stream that is followed past the end of its row gives values that no row has.
+std::optional<Identity> find_in_longer_streams(const Answered& answered,
+                                               std::span<const WrongElement> wrong) {
+  const Profile& profile = answered.profile;
+  const Call& call = answered.call;
+  if (!draws(call.op) || key_count(call) < 2 || !profile.promises(Law::prefix)) return std::nullopt;
+  const u64 position = wrong.front().position;
+  const u64 length = profile.locate(profile, call, 0).length;
+  const u64 row = position / length;
+  const auto in_row = static_cast<size_t>(std::ranges::count_if(
+      wrong, [&](const WrongElement& e) { return e.position / length == row; }));
+  if (static_cast<double>(in_row) * bits_of_a_value(answered) < kBitsToClaim + 2) return std::nullopt;
+  for (const u64 owner : std::set<u64>{row, row - std::min<u64>(row, 1), 0}) {
+    Call alone = call;
+    alone.key = profile.key_array(profile.locate(profile, call, owner * length).key);
+    alone.shape = {(row + 2) * length};
+    for (const u64 start : std::set{length, row * length}) {
+      if (start == 0 || !std::ranges::all_of(wrong.first(in_row), [&](const WrongElement& e) {
+            return accepts(expect(profile, alone, {start + e.position % length, 1}, {answered.normal}), 0, e.actual);
+          }))
+        continue;
+      return Identity{"stream-runs-on",
+                      fmt::format("a stream runs on past its row: element {} of row {} is element {} of the stream of row {}'s key",
+                                  grouped(position % length), grouped(row), grouped(start + position % length), grouped(owner)),
+                      Layer::layout};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -130,7 +172,7 @@ std::optional<Identity> find_displacement(const Answered& answered,
     }
     next += longest;
   }
-  if (evidence < kBitsToClaim) return std::nullopt;
+  if (evidence < kBitsToClaim) return find_in_longer_streams(answered, wrong);
   const u64 position = wrong.front().position;
   const u64 row = draws(answered.call.op)
                       ? answered.profile.locate(answered.profile, answered.call, 0).length

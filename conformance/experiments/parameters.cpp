@@ -33,6 +33,7 @@ class ParameterShrinker {
   [[nodiscard]] Request with(const Value& value) const {
     return with_parameters(specimen_.request(), [&](Call& call) { parameter_.set(call, value); });
   }
+  bool surely_passes(const Value& value) { return specimen_.surely_passes(with(value)); }
   Answer test(const Value& value) { return specimen_.test(with(value)); }
 
   // `phrase` has what follows the parameter's name.
@@ -65,8 +66,8 @@ class ParameterShrinker {
     for (const double exact : {fallback + 2, fallback / 2 + 0.25, fallback - 2, 5.5}) {
       if (!fails_at(exact)) continue;
       const bool needs_sign = exact < 0 && fallback >= 0 && test(-exact) == Answer::passes &&
-                              test(0.7) == Answer::passes && test(2.3) == Answer::passes &&
-                              test(-0.7) == Answer::fails && test(exact - 3) == Answer::fails;
+                              test(-0.7) == Answer::fails && test(exact - 3) == Answer::fails &&
+                              surely_passes(0.7) && surely_passes(2.3) && surely_passes(5.1);
       if (!needs_sign && test(fallback + 3.25) == Answer::passes)
         return note_not_default<double>(such_as(fmt::to_string(exact)));
       return needs_sign
@@ -93,6 +94,7 @@ class ParameterShrinker {
     const double passing = std::abs(power(steps - 1));
     note<double>({.text = fmt::format("of about 2^{} or {}", way * static_cast<int>(steps),
                                       way < 0 ? "nearer 0" : "further from 0"),
+                  .is_example = !surely_passes(power(std::max<Int>(steps - 3, 0))),
                   .is_tiny = way < 0},
                  [=](double other) {
                    return way < 0 ? std::abs(other) < passing * 64 : std::abs(other) > passing / 64;
@@ -108,23 +110,32 @@ class ParameterShrinker {
     const Int sign = value < fallback ? -1 : 1;
     if (value < 0 && adopt(Int{-1}) == Answer::fails)
       return note<Int>({.text = "below 0"}, [](Int other) { return other < 0; });
-    // Magnitudes, on the side of the default where the value lies.
+    if (value * sign > 0 && note_limit(value * sign, std::max<Int>(fallback * sign, 0), sign))
+      return;
+    note_not_default<Int>(such_as(amount_text(std::get<Int>(given()))));
+  }
+
+  // Of the magnitudes with this sign, between one that passes and one that fails.
+  bool note_limit(Int failing, Int passing, Int sign) {
     const auto at = [&](Int magnitude) { return test(sign * magnitude); };
-    const Int least = value * sign <= 0
-                          ? 0
-                          : least_failing(std::max<Int>(fallback * sign, 0), value * sign,
-                                          [&](Int tried) { return at(tried) == Answer::fails; });
+    // Round numbers are often right under a fault of division, so each has a neighbour.
+    const auto fails_near = [&](Int magnitude) {
+      return at(magnitude) == Answer::fails ||
+             (magnitude > passing + 8 && at(magnitude - magnitude / 7) == Answer::fails);
+    };
+    const Int least = least_failing(passing, failing, fails_near);
+    const bool fails_there = adopt(sign * least) == Answer::fails;
     // It is a limit only if values on each side of it agree.
-    bool is_limit = least > 0 && least < value * sign;
-    for (const Int above : {least + 1, least + 2, least + (value * sign - least) / 3})
-      is_limit = is_limit && at(above) != Answer::passes;
-    for (const Int below : {least - 2, least - least / 3})
-      is_limit = is_limit && at(below) != Answer::fails;
-    if (least > 0) adopt(sign * least);
-    if (!is_limit) return note_not_default<Int>(such_as(amount_text(std::get<Int>(given()))));
+    int failures_above = 0;
+    for (const Int above : {least + 1, least + 2, least + (failing - least) / 3, least + least / 3})
+      failures_above += at(above) != Answer::passes ? 1 : 0;
+    if (!fails_there || least == failing || failures_above < 3 || at(least - 2) == Answer::fails ||
+        at(least - least / 3) == Answer::fails)
+      return false;
     note<Int>(
         {.text = fmt::format("of {} or {}", amount_text(sign * least), sign < 0 ? "less" : "more")},
         [=](Int other) { return other * sign >= least; });
+    return true;
   }
 
   Specimen& specimen_;
@@ -181,6 +192,53 @@ bool note_order_of_bounds(Specimen& specimen) {
   return true;
 }
 
+// True if it is enough that a range has a power of two of values: that often has a path of its own.
+bool note_round_range(Specimen& specimen) {
+  const auto width_of = [](const Call& call) { return call.int_high - call.int_low; };
+  const auto is_round = [=](const Request& request) {
+    const Int width = width_of(request.effective_call());
+    return request.call.op == Op::randint && width > 0 && (width & (width - 1)) == 0;
+  };
+  const auto with_width = [&](Int width) {
+    return with_parameters(specimen.request(),
+                           [&](Call& call) { call.int_high = call.int_low + width; });
+  };
+  const Int width = width_of(specimen.call());
+  if (!is_round(specimen.request()) || width < 4 ||
+      specimen.test(with_width(width - 1)) != Answer::passes ||
+      specimen.test(with_width(width - width / 4)) != Answer::passes ||
+      specimen.test(with_width(width + 1)) == Answer::fails)
+    return false;
+  const bool others_fail = specimen.test(with_width(width / 2)) == Answer::fails ||
+                           specimen.test(with_width(width * 2)) == Answer::fails;
+  specimen.note(
+      {{Factor::parameters, others_fail ? "a range whose width, `high` - `low`, is a power of two"
+                                        : fmt::format("a range whose width, `high` - `low`, is {}",
+                                                      amount_text(width))},
+       is_round});
+  if (specimen.call().int_low != 0) {
+    specimen.note_example(
+        Factor::parameters,
+        fmt::format("a `low` such as {}, and not 0", amount_text(specimen.call().int_low)),
+        [](const Request& other) { return other.call.int_low != 0; });
+  }
+  return true;
+}
+
+// A default beside a parameter that matters, such as a std of 1, may choose a path.
+void note_default_beside(Specimen& specimen, const Parameter& parameter) {
+  if (parameter.type != Parameter::Type::real || specimen.kept_words != 0) return;
+  const double fallback = std::get<double>(parameter.fallback);
+  for (const double step : {0.3, -0.45, 1.0}) {
+    const Request other = with_parameters(
+        specimen.request(), [&](Call& call) { parameter.set(call, fallback + step); });
+    if (specimen.test(other) != Answer::passes) return;
+  }
+  specimen.note_example(Factor::parameters,
+                        fmt::format("a `{}` such as the default, {}", parameter.name, fallback),
+                        [](const Request&) { return true; });
+}
+
 }  // namespace
 
 void shrink_parameters(Specimen& specimen) {
@@ -202,6 +260,7 @@ void shrink_parameters(Specimen& specimen) {
 
   // A range often matters by its width alone, and `high` then stands for that.
   if (op == Op::randint) adopt(start_at_zero);
+  if (op == Op::randint && note_round_range(specimen)) return;
   for (const Parameter* parameter : parameters) {
     ParameterShrinker one(specimen, *parameter);
     if (!one.is_default()) one.adopt(parameter->fallback);
@@ -209,6 +268,14 @@ void shrink_parameters(Specimen& specimen) {
   for (const Parameter* parameter : parameters) {
     ParameterShrinker one(specimen, *parameter);
     if (!one.is_default()) one.shrink();
+  }
+  const bool is_limit = std::ranges::none_of(specimen.needs(), [](const Need& need) {
+    return need.condition.factor == Factor::parameters &&
+           (need.condition.is_example || need.condition.is_tiny);
+  });
+  for (const Parameter* parameter : parameters) {
+    if (is_limit && ParameterShrinker(specimen, *parameter).is_default())
+      note_default_beside(specimen, *parameter);
   }
 }
 

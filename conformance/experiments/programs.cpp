@@ -74,6 +74,17 @@ class ProgramInvestigation {
     return false;
   }
 
+  // A backend often runs a program as it does a replayed graph, and then a fault of replay shows in
+  // both.
+  bool explain_as_replay(Failure& failed,
+                         const std::map<Feature, std::shared_ptr<Finding>>& replayed) const {
+    for (const Call& call : calls_of(*failed.sent_program)) {
+      if (const auto found = replayed.find(call.feature()); found != replayed.end())
+        failed.finding = found->second;
+    }
+    return failed.finding != nullptr;
+  }
+
   void study(Failure& failed) {
     const ProgramRequest& request = *failed.sent_program;
     if (const Observation seen = afresh({}, request); seen.failure) {
@@ -182,7 +193,11 @@ class ProgramInvestigation {
 void investigate_programs(const Session& session, RunResult& run) {
   if (!session.profile.has_oracle()) return;
   std::vector<CaseResult*> open;
+  std::map<Feature, std::shared_ptr<Finding>> replayed;
   for (CaseResult& result : run.cases) {
+    if (result.failure && result.failure->finding &&
+        result.failure->finding->needs_any({Factor::replay}))
+      replayed.try_emplace(result.failure->sent->call.feature(), result.failure->finding);
     // A hang would cost its time-out again, and a law needs more than the outputs.
     if (is_failure(result.outcome) && result.failure->sent_program &&
         !result.failure->sent_program->gradient && !result.failure->finding &&
@@ -197,6 +212,10 @@ void investigate_programs(const Session& session, RunResult& run) {
   size_t studies = 0;
   for (CaseResult* result : open) {
     Failure& failed = *result->failure;
+    // A larger program has not been shrunk to what it needs.
+    if (failed.symptom == Symptom::compiled_differs && failed.elements <= 2 &&
+        investigation.explain_as_replay(failed, replayed))
+      continue;
     if (investigation.explain(failed) || rules.contains(result->rule) ||
         ++studies > kMostProgramsStudied)
       continue;

@@ -40,6 +40,10 @@ class Specimen {
   Answer test(const Request& other) { return observe(other, nullptr); }
   // Becomes `other` if that fails.
   Answer adopt(const Request& other);
+  // Where few values are wrong, this also takes other keys, and a longer draw.
+  bool surely_passes(const Request& other);
+  // In this way or another.
+  bool fails_somehow(const Request& other) { return lab_.ask(other).failure.has_value(); }
   // Whether the request fails and `other` does not, with other keys too. A fault that goes by
   // values can pass any one small change by chance.
   bool tells_apart(const Request& other);

@@ -156,15 +156,19 @@ Study study_alone(const Session& session, Specimen specimen) {
   const std::vector<std::string> phrases = location.phrases();
   const auto& difference = seen.failure->difference;
   if (!phrases.empty()) {
-    finding.where = fmt::format("in one draw of {}, only where {}", grouped(difference->compared),
+    finding.where = fmt::format("in one draw of {}, only where {}", grouped(seen.failure->elements),
                                 fmt::join(phrases, " and "));
   } else if (study.needs.empty() && (identity.id == kUnrelated || identity.id == kInaccurate) &&
              seen.failure->evidence && difference->wrong * 64 < difference->compared) {
     finding.where =
-        fmt::format("in one draw of {}, only {} wrong", grouped(difference->compared),
+        fmt::format("in one draw of {}, only {} wrong", grouped(seen.failure->elements),
                     difference->wrong == 1 ? "1 is" : grouped(difference->wrong) + " are");
   }
-  for (const Need& need : study.needs) finding.conditions.push_back(need.condition);
+  for (const Need& need : study.needs) {
+    Condition& condition = finding.conditions.emplace_back(need.condition);
+    // Where the values decide, parameters are only one way to reach them.
+    condition.is_example |= location.values && condition.is_tiny;
+  }
   const bool goes_by_position =
       is_placed || !phrases.empty() || std::ranges::any_of(study.needs, [](const Need& need) {
         return need.condition.factor == Factor::tail;

@@ -24,10 +24,11 @@ bool note_long_stride(Specimen& specimen) {
   if (strides.empty() || specimen.elements() == 0 || given.key_view ||
       std::ranges::max(strides) <= kShortStride)
     return false;
+  // A stride that is cut short can misplace a value, overwrite another, or leave the buffer.
   const auto fails_at = [&](Int stride) {
     Request pair = regrouped(specimen.profile, given, 0, {}, 2);
     pair.out_view = View{static_cast<u64>(stride) + kViewMargin, 0, {static_cast<u64>(stride)}};
-    return specimen.adopt(pair) == Answer::fails;
+    return specimen.adopt(pair) == Answer::fails || specimen.fails_somehow(pair);
   };
   if (!fails_at(std::ranges::max(strides))) return false;
   const auto least = static_cast<u64>(least_failing(0, std::ranges::max(strides), fails_at));

@@ -1,6 +1,9 @@
 #include "conformance/rules/combinations.hpp"
 #include "conformance/rules/families.hpp"
+#include "conformance/rules/instance.hpp"
+#include "conformance/rules/registry.hpp"
 #include "conformance/rules/sampling.hpp"
+#include "conformance/rules/subject.hpp"
 
 namespace conform::rules {
 namespace {
@@ -91,6 +94,70 @@ void variant_distribution_cases(Cases& cases) {
   }
 }
 
+// A variant is often a kernel of its own, so it meets the small cases of these rules too. In the
+// quick tier, each of their cases goes to so many of the variants.
+constexpr size_t kAllVariants = SIZE_MAX;
+constexpr auto kRepeated =
+    std::to_array<std::pair<std::string_view, size_t>>({{"counters", kAllVariants},
+                                                        {"edge-keys", 2},
+                                                        {"fold-values", 2},
+                                                        {"parameters", 2},
+                                                        {"aimed-parameters", 2},
+                                                        {"rare-words", 2},
+                                                        {"branch-points", 2},
+                                                        {"lengths", 2},
+                                                        {"batches", 2},
+                                                        {"shapes", 2}});
+
+void repeat_in_variants(Probe& probe, const std::vector<Case>& originals, size_t most) {
+  const std::vector<std::string>& variants = probe.backend.variants;
+  for (const Case& original : originals) {
+    const u64 first = probe.dice.below(variants.size());
+    for (size_t turn = 0; turn < std::min(most, variants.size()); ++turn) {
+      probe.variant = variants[(first + turn) % variants.size()];
+      original.body(probe);
+    }
+  }
+}
+
+// Just past a whole number of waves, for a grid of any power of two times a small odd number.
+void check_last_waves(Probe& probe, Feature sampler) {
+  for (const u64 waves : {1 << 17, 3 << 15, 5 << 14, 7 << 14, 9 << 13}) {
+    Request request{sampler_call(sampler, probe.keys(), {waves + 1 + probe.dice.below(3)})};
+    probe.check(request);
+    check_instance(probe, kInVariants, request);
+  }
+}
+
+void edge_cases(Cases& cases) {
+  const Feature first_sampler = plain_samplers(cases.profile).front();
+  for (const auto& [detail, most] : kRepeated) {
+    const Rule& rule = *find_rule("known-answers/" + std::string(detail));
+    if (!rule.applies_to(cases.profile) || !rule.cases) continue;
+    std::vector<Case> all;
+    Cases collected(cases.profile, rule, all);
+    rule.cases(collected);
+    std::map<Feature, std::vector<Case>> by_feature;
+    for (Case& one : all) {
+      if (one.needs.size() == 1 && one.schedule.tier == Tier::quick && !one.schedule.heavy)
+        by_feature[*one.needs.begin()].push_back(std::move(one));
+    }
+    for (auto& [feature, originals] : by_feature) {
+      const auto in =
+          [kept = std::make_shared<const std::vector<Case>>(std::move(originals))](size_t count) {
+            return [kept, count](Probe& probe) { repeat_in_variants(probe, *kept, count); };
+          };
+      cases.add(feature, std::string(detail), in(most),
+                {.shape_only = feature != first_sampler || most != kAllVariants, .heavy = true});
+      if (most != kAllVariants)
+        cases.add(feature, std::string(detail) + "/all", in(kAllVariants), {.tier = Tier::full});
+    }
+  }
+  cases.add(first_sampler, "last-waves",
+            [=](Probe& probe) { check_last_waves(probe, first_sampler); },
+            {.shape_only = true, .heavy = true});
+}
+
 }  // namespace
 
 std::vector<Rule> variants() {
@@ -114,6 +181,13 @@ std::vector<Rule> variants() {
        "Each variant scales its values, and carries its counter, as the contract says.",
        {"GEN-9"},
        answer_cases,
+       nullptr,
+       Trait::variants},
+      {"variants/edges",
+       RuleKind::value,
+       "Each variant is right at carries, tails, rare words and hard parameters.",
+       {"GEN-9"},
+       edge_cases,
        nullptr,
        Trait::variants},
       {"variants/combinations",
