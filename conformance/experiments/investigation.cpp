@@ -37,15 +37,18 @@ bool is_of_same_kind(const Failure& one, const Failure& other) {
 }
 
 // Whether one request shows it, and can be asked again cheaply.
-bool can_be_studied(const Profile& profile, const CaseResult& result) {
+bool can_be_studied(const Lab& lab, const CaseResult& result) {
   constexpr std::array kSymptoms{Symptom::wrong_values,  Symptom::key_changed,
                                  Symptom::wrote_outside, Symptom::wrong_shape,
                                  Symptom::refused_valid, Symptom::error_reply,
                                  Symptom::crash,         Symptom::protocol_error};
-  return is_failure(result.outcome) && result.failure->sent &&
-         std::ranges::count(kSymptoms, result.failure->symptom) > 0 &&
-         (result.failure->symptom != Symptom::wrong_values ||
-          (result.failure->difference && profile.has_oracle()));
+  if (!is_failure(result.outcome) || !result.failure->sent) return false;
+  const Failure& failure = *result.failure;
+  const bool has_oracle = lab.session.profile.has_oracle();
+  if (failure.symptom == Symptom::law_broken)
+    return !has_oracle && failure.difference && lab.has_plain_twin(*failure.sent);
+  return std::ranges::count(kSymptoms, failure.symptom) > 0 &&
+         (failure.symptom != Symptom::wrong_values || (failure.difference && has_oracle));
 }
 
 class Investigation {
@@ -61,7 +64,7 @@ class Investigation {
     }
     std::vector<size_t> open;
     for (size_t index = 0; index < run_.cases.size(); ++index) {
-      if (can_be_studied(session_.profile, run_.cases[index]) && !named.contains(index) &&
+      if (can_be_studied(lab_, run_.cases[index]) && !named.contains(index) &&
           lab_.can_ask(*failure(index).sent))
         open.push_back(index);
     }
@@ -212,6 +215,8 @@ class Investigation {
     const Repeats repeats = begin_study(failed);
     if (repeats.constancy == Constancy::unknown) return;
     if (repeats.constancy != Constancy::constant) {
+      // The law that was broken may not be the one that the lab tries.
+      if (failed.symptom == Symptom::law_broken) return;
       // The oracle need not agree with a user's vectors.
       if (repeats.constancy == Constancy::right && run_.cases[index].rule == kUserVectorsRule)
         return;

@@ -51,6 +51,11 @@ bool Lab::can_ask(const Request& request) const {
          std::ranges::all_of(request.windows, is_within);
 }
 
+bool Lab::has_plain_twin(const Request& request) const {
+  return request.windows.empty() && (request.key_view || request.out_view || request.replay ||
+                                     request.variant != session.variant);
+}
+
 bool Lab::pay_for(const Request& request) {
   const Call& call = request.call;
   // A key costs more than an element, since it travels as text.
@@ -98,8 +103,12 @@ Observation Lab::ask(Request request) {
   Observation seen;
   if (!can_ask(request)) return seen;
   observe(pay_for(request), seen, [&](Probe& probe) {
+    std::optional<Array> plain;
+    if (!probe.profile.has_oracle() && has_plain_twin(request))
+      plain = probe.get(request.effective_call());
     seen.output = probe.get(request);
     if (probe.profile.has_oracle()) probe.check_output(request, seen.output);
+    if (plain) probe.same("it gives what the plain call does", *plain, seen.output);
   });
   return seen;
 }

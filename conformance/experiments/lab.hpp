@@ -32,6 +32,8 @@ class Lab {
 
   // Whether the contract and hello let the request be sent.
   [[nodiscard]] bool can_ask(const Request& request) const;
+  // Whether it uses a view, a variant or replay. With no oracle, the plain call then judges it.
+  [[nodiscard]] bool has_plain_twin(const Request& request) const;
   // May throw Interrupted.
   Observation ask(Request request);
   Observation ask(const ProgramRequest& request);

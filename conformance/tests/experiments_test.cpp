@@ -61,6 +61,55 @@ TEST_CASE("a fault that needs two conditions is shrunk to both limits") {
   CHECK((minimal_call(cause).value == pow2(32)));
 }
 
+TEST_CASE("a fault in a tail is given its period, and the least size that has it") {
+  const Cause cause = only_cause({.damage =
+                                      [](const Element& e) {
+                                        const bool is_tail = e.length > 2048 &&
+                                                             e.length % 256 <= 3 &&
+                                                             e.position >= e.length / 256 * 256;
+                                        return is_tail ? scrambled(e) : e.bits;
+                                      }},
+                                 "known-answers/lengths/bits-u32/8193");
+  CHECK_THAT(cause.text,
+             Contains("only with a length that is 1 to 3 modulo 256, and 2,049 elements or more"));
+}
+
+TEST_CASE("sizes that fail with no rule are given no limit") {
+  const Cause cause =
+      only_cause({.damage =
+                      [](const Element& e) {
+                        return e.length > 40 && e.length % 7 == 3 ? scrambled(e) : e.bits;
+                      }},
+                 "known-answers/lengths/bits-u32/66");
+  CHECK_THAT(cause.text, Contains("such as 45, the least that was found") && !Contains("or more"));
+}
+
+TEST_CASE("values that come from other bits of the stream are traced to them") {
+  const Cause cause =
+      only_cause({.damage =
+                      [](const Element& e) {
+                        Call raw = sampler_call({Op::bits, DType::u32}, e.call.key, e.call.shape);
+                        const u64 word = evaluate(torch(), raw, {e.position, 1})[0];
+                        const double unit = static_cast<double>(word >> 3 & 0xffffff) * 0x1p-24;
+                        return has_default_parameters(e.call) ? float_bits(e.dtype, unit) : e.bits;
+                      }},
+                 "known-answers/lengths/uniform-f32/66");
+  CHECK_THAT(cause.text, Contains("is bit 26 of element i of bits-u32, not bit 23 of"));
+}
+
+TEST_CASE("a compiled step is shrunk like a call") {
+  const Cause cause = only_cause({.compile =
+                                      [](const Model& model, const ProgramRequest& request) {
+                                        ProgramReply reply = model.answer(request);
+                                        if (reply.outputs[0].size() > 5000)
+                                          reply.outputs[0].set(5000, reply.outputs[0][0]);
+                                        return reply;
+                                      }},
+                                 "programs/combinations/bits-u64/*");
+  CHECK_THAT(cause.text, Contains("only with a compiled program, and 5,001 elements or more"));
+  CHECK_THAT(cause.minimal, Contains(R"("op":"program")") && Contains(R"("shape":[5001])"));
+}
+
 TEST_CASE("a fault in few values is given their range, and no limit on the size") {
   const Cause cause = only_cause({.damage =
                                       [](const Element& e) {

@@ -2,6 +2,7 @@
 
 import json
 
+from adapters_test import ADAPTERS
 from driver import FAILED, PASSED
 from python_driver import PythonTest, needs
 
@@ -46,6 +47,34 @@ class MinimalCalls(PythonTest):
         self.says(self.shell(lines_labelled(report["console"], "command"), PASSED).text, "is wrong")
         alone = self.conform("eval", backend, json.dumps(cause["minimal"])).text
         self.assertNotIn("is wrong", alone)
+
+    def test_the_command_for_a_baked_key_runs_the_program_twice(self):
+        backend = "--backend=mutant:program-bakes-key"
+        report = self.report("run", backend, "--filter=programs/new-inputs/*", status=FAILED)
+        self.says(self.shell(lines_labelled(report["console"], "command"), PASSED).text, "is wrong")
+        alone = self.conform("eval", backend, json.dumps(report["causes"][0]["minimal"])).text
+        self.assertNotIn("is wrong", alone)
+
+    def test_a_call_too_long_to_print_is_saved(self):
+        backend = "--backend=mutant:first-key-only-past-1024-keys"
+        cases = "--filter=known-answers/batches/uniform-f32/*"
+        console = self.report("run", backend, cases, status=FAILED)["console"]
+        self.says(self.shell(lines_labelled(console, "command"), FAILED).text, "user/requests/")
+
+    def test_with_no_oracle_a_view_is_shrunk_against_the_plain_call(self):
+        flags = ["--backend=mutant:key-offset-ignored", "--profile=laws"]
+        report = self.report("run", *flags, "--filter=views/keys/uniform-f32/*", status=FAILED)
+        (cause,) = report["causes"]
+        self.assertIn("a key at an offset in its buffer", cause["conditions"])
+
+    @needs("numpy")
+    def test_a_bundled_adapter_has_lines_of_python_too(self):
+        key = {"shape": [6], "data": ["0000000000000000"] * 6}
+        draw = {"op": "bits", "key": key, "shape": [1], "dtype": "u64"}
+        adapter = f"{ADAPTERS}/stream_adapter.py:numpy"
+        lines = f"import conform; print(conform.load({adapter!r}, 'random123-philox4x64')({draw}))"
+        right = self.conform("eval", "--profile=random123-philox4x64", json.dumps(draw)).text
+        self.says(self.python("-B", "-c", lines).text, right.split()[3])
 
     @needs("numpy")
     def test_the_lines_of_python_make_the_call(self):
