@@ -62,6 +62,8 @@ struct Reply {
   // Only inside `conform serve`: in place of the bytes of `data`, those that a plug-in wrote, where
   // they lie. They are there while `owner` is.
   struct InPlace {
+    static constexpr size_t kLeastBytes = size_t{1} << 16;  // fewer are as quickly copied
+
     std::span<const u8> bytes;
     std::shared_ptr<void> owner;
   } in_place;

@@ -271,11 +271,12 @@ CaseFailed Probe::wrong_values(const Request& request, const JudgedOutput& sampl
   if (const JudgedOutput start = sample.leading(kGarbageCounted);
       profile.has_oracle() && sample.size() > 8 * kGarbageCounted &&
       !agreement(start, expecter).holds()) {
+    const auto earlier_errors = result_.normal_errors;
     CaseFailed failed = wrong_values(request, start, expecter);
     if (failed.failure.evidence->grade.look == Look::far &&
         failed.failure.difference->wrong > kGarbageCounted / 2)
       return failed;
-    result_.normal_errors.reset();
+    result_.normal_errors = earlier_errors;
   }
   // So that the run's worst normal error counts the cases that fail.
   if (profile.has_oracle() && call.op == Op::normal && call.mean == 0 && call.std == 1 &&
@@ -408,18 +409,19 @@ void Probe::differ(const std::string& claim, const Array& one, const Array& othe
   require_but_for_chance(one.bytes != other.bytes, "this law is broken: " + claim);
 }
 
-void Probe::require_but_for_chance(bool holds, const std::string& complaint) {
+void Probe::require_but_for_chance(bool holds, const std::string& complaint,
+                                   const std::string& grounds) {
   if (!holds && profile.has_oracle() && profile.key_bits() < 64)
     return blame_wrong_reply(complaint);
-  require(holds, complaint);
+  require(holds, complaint, grounds);
 }
 
 // A case's nth claim gets 1 / (n (n + 1)) of its share, so that any number of them fit.
-void Probe::require_plausible(const std::vector<Count>& counts) {
+void Probe::require_plausible(const std::vector<Count>& counts, const std::string& grounds) {
   const double nth = ++statistical_claims_;
   const double share = kFalseAlarmBudget / 2 / static_cast<double>(session_.registered_cases);
   if (const auto finding = implausible(counts, share / (nth * (nth + 1))))
-    require_but_for_chance(false, *finding);
+    require_but_for_chance(false, *finding, grounds);
 }
 
 void require_seed_fits(Probe& probe, Int seed) {
@@ -428,8 +430,11 @@ void require_seed_fits(Probe& probe, Int seed) {
   }
 }
 
-void Probe::require(bool holds, const std::string& complaint) {
-  if (!holds) fail_law(failure(Symptom::law_broken, complaint));
+void Probe::require(bool holds, const std::string& complaint, const std::string& grounds) {
+  if (holds) return;
+  Failure broken = failure(Symptom::law_broken, complaint);
+  broken.grounds = grounds;
+  fail_law(std::move(broken));
 }
 
 }  // namespace conform

@@ -81,12 +81,14 @@ class Probe {
 
   // Law claims.
   void same(const std::string& claim, const Array& expected, const Array& actual);
-  void require(bool holds, const std::string& complaint);
+  // `grounds` tells failures of one law, under any rule, from those of another.
+  void require(bool holds, const std::string& complaint, const std::string& grounds = "");
   // These three hold but for chance. Where keys are too short for that chance to be negligible, a
   // backend that gives the oracle's values passes them.
   void differ(const std::string& claim, const Array& one, const Array& other);
-  void require_but_for_chance(bool holds, const std::string& complaint);
-  void require_plausible(const std::vector<Count>& counts);
+  void require_but_for_chance(bool holds, const std::string& complaint,
+                              const std::string& grounds = "");
+  void require_plausible(const std::vector<Count>& counts, const std::string& grounds = "");
 
   // A claim that needs no more requests. Where the probe defers, it waits until the case next asks
   // or judges something, or else until `settle`, so it must own what it reads.

@@ -32,10 +32,10 @@ Case requests_case(const Rule& rule, const Profile& profile, const Named<Field>&
   std::vector<AnyRequest> requests;
   for (const Field& field : file.value["requests"].items()) {
     if (field["op"].text() == "program") {
-      const auto& program =
-          std::get<ProgramRequest>(requests.emplace_back(read_program_request(field, profile)))
-              .program;
-      made.needs.merge(program.features());
+      ProgramRequest request = read_program_request(field, profile);
+      if (request.gradient) field.refuse("a file of requests cannot judge a gradient");
+      made.needs.merge(request.program.features());
+      requests.emplace_back(std::move(request));
       continue;
     }
     Request request = read_request(field, profile);
@@ -54,8 +54,10 @@ Case requests_case(const Rule& rule, const Profile& profile, const Named<Field>&
       if (request == nullptr) {
         const auto& program = std::get<ProgramRequest>(any);
         // Its steps would come between an earlier program and what that spoils.
-        if (&any == &requests.back())
+        if (&any == &requests.back()) {
+          if (program.variant) probe.variant = program.variant;
           return try_program_once(probe, program.program, program.arguments);
+        }
         probe.get(program);
       } else if (refusal(probe.profile, request->call)) {
         probe.check_refused(request->call);

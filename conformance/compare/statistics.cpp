@@ -28,8 +28,9 @@ std::optional<std::string> implausible(const std::vector<Count>& counts, double 
   if (worst == counts.end() || surprise(*worst) <= limit) return std::nullopt;
   const double expected = worst->probability * static_cast<double>(worst->trials);
   return fmt::format(
-      "{} came {} in {}; {} were expected", worst->event, counted(worst->hits, "time"),
+      "{} came {} in {}; {}{} were expected", worst->event, counted(worst->hits, "time"),
       grouped(worst->trials),
+      worst->least == 0 && worst->most == worst->probability && expected > 0 ? "at most " : "",
       expected < 10 ? fmt::format("{:.2g}", expected) : grouped(std::llround(expected)));
 }
 

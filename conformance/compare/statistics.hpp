@@ -26,6 +26,11 @@ struct Count {
   // What a sound generator's probability may be.
   double least = probability;
   double most = probability;
+
+  // Of an event whose chance is known only to be at most `chance`.
+  static Count at_most(std::string event, u64 trials, double chance) {
+    return {std::move(event), 0, trials, chance, 0, chance};
+  }
 };
 
 // The least believable of the counts, in words, unless a sound generator gives one as far out with

@@ -159,8 +159,8 @@ std::optional<Identity> find_bit_source(const Answered& answered,
   }
   if (claims.empty()) return std::nullopt;
   return Identity{"other-bits",
-                  fmt::format("the values are made from other bits of the right stream: in {}, {}", name(call.dtype),
-                              fmt::join(claims, "; "))};
+                  fmt::format("the values are made from other bits of the right stream: in {}, {}",
+                              name(call.dtype), fmt::join(claims, "; "))};
 }
 
 }  // namespace conform

@@ -21,15 +21,16 @@ constexpr u64 kUsualVector = 15;
 
 // A wrong distribution is the fault of its sampler's formula, which no other sampler shares.
 bool is_of_one_sampler(const CaseResult& result) {
-  return result.feature && family_of(result.rule) == "distribution";
+  return result.feature &&
+         (family_of(result.rule) == "distribution" || !result.failure->grounds.empty());
 }
 
 // Failures with one symptom are told apart by this.
 std::string subgroup_of(const CaseResult& result) {
   const Failure& failure = *result.failure;
-  if (failure.symptom == Symptom::law_broken)
-    return is_of_one_sampler(result) ? result.rule + " " + name(result.feature->op) : result.rule;
-  return failure.grounds_start();
+  if (failure.symptom != Symptom::law_broken) return failure.grounds_start();
+  if (!is_of_one_sampler(result)) return result.rule;
+  return (failure.grounds.empty() ? result.rule : failure.grounds) + " " + name(result.feature->op);
 }
 
 Cause symptom_cause(const CaseResult& smallest) {
@@ -289,9 +290,11 @@ class Grouping {
                 one.evidence->grade.look == Look::unclear);
       };
       // A group's first case says most about it.
-      auto group = std::ranges::find_if(groups, [&](const Indices& members) { return is_alike(members.front()); });
+      auto group = std::ranges::find_if(
+          groups, [&](const Indices& members) { return is_alike(members.front()); });
       if (group == groups.end())
-        group = std::ranges::find_if(groups, [&](const Indices& members) { return std::ranges::any_of(members, is_alike); });
+        group = std::ranges::find_if(
+            groups, [&](const Indices& members) { return std::ranges::any_of(members, is_alike); });
       if (group != groups.end()) group->push_back(index);
       return group != groups.end();
     });

@@ -116,19 +116,24 @@ std::optional<Identity> find_in_longer_streams(const Answered& answered,
   const u64 row = position / length;
   const auto in_row = static_cast<size_t>(std::ranges::count_if(
       wrong, [&](const WrongElement& e) { return e.position / length == row; }));
-  if (static_cast<double>(in_row) * bits_of_a_value(answered) < kBitsToClaim + 2) return std::nullopt;
+  if (static_cast<double>(in_row) * bits_of_a_value(answered) < kBitsToClaim + 2)
+    return std::nullopt;
   for (const u64 owner : std::set<u64>{row, row - std::min<u64>(row, 1), 0}) {
     Call alone = call;
     alone.key = profile.key_array(profile.locate(profile, call, owner * length).key);
     alone.shape = {(row + 2) * length};
     for (const u64 start : std::set{length, row * length}) {
       if (start == 0 || !std::ranges::all_of(wrong.first(in_row), [&](const WrongElement& e) {
-            return accepts(expect(profile, alone, {start + e.position % length, 1}, {answered.normal}), 0, e.actual);
+            return accepts(
+                expect(profile, alone, {start + e.position % length, 1}, {answered.normal}), 0,
+                e.actual);
           }))
         continue;
       return Identity{"stream-runs-on",
-                      fmt::format("a stream runs on past its row: element {} of row {} is element {} of the stream of row {}'s key",
-                                  grouped(position % length), grouped(row), grouped(start + position % length), grouped(owner)),
+                      fmt::format("a stream runs on past its row: element {} of row {} is element "
+                                  "{} of the stream of row {}'s key",
+                                  grouped(position % length), grouped(row),
+                                  grouped(start + position % length), grouped(owner)),
                       Layer::layout};
     }
   }

@@ -165,6 +165,20 @@ class Investigation {
     return hides_all || is_of_same_kind(first, failed);
   }
 
+  // Whether `seen` is of a known fault that spares the length of `failed`, which shrinking must
+  // not slip into.
+  [[nodiscard]] bool is_of_other_lengths(const Failure& failed, const Failure& seen) const {
+    const auto spares_it = [&](const Need& need) {
+      return need.condition.factor == Factor::tail && !need.condition.is_example &&
+             !need.is_met(*failed.sent);
+    };
+    return axes_of(failed.sent->call).size() == 1 && seen.sent &&
+           std::ranges::any_of(known_, [&](const Known& known) {
+             return known.first->kind.feature == failed.kind.feature &&
+                    std::ranges::any_of(known.needs, spares_it) && explains(known, seen);
+           });
+  }
+
   bool explain_by_known(size_t index) {
     Failure& failed = failure(index);
     if (failed.finding) return true;
@@ -234,7 +248,8 @@ class Investigation {
     Study made = study_alone(
         session_, Specimen(lab_, *failed.sent, repeats.failing, [&](const Failure& seen) {
           return is_of_same_kind(first, seen) &&
-                 (!must_leave_range || look_of(seen) == Look::out_of_range);
+                 (!must_leave_range || look_of(seen) == Look::out_of_range) &&
+                 !is_of_other_lengths(failed, seen);
         }));
     // Half a study would make a second cause of the same bug.
     const bool is_partial = lab_.unanswered() > unanswered;

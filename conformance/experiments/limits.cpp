@@ -42,12 +42,13 @@ class SizeStudy {
     if (!passing) return note_least();
     if (const auto rhythm = find_rhythm(*passing)) return note_rhythm(*rhythm);
     if (note_only_range(*passing)) return;
-    specimen_.note_example(Factor::tail,
-                           fmt::format("{} such as {}, the least that was found, and not such as {}",
-                                       measured_.noun, grouped(size()), grouped(*passing)),
-                           [of = measured_.of, least = size()](const Request& other) {
-                             return 2 * of(other) >= least;
-                           });
+    specimen_.note_example(
+        Factor::tail,
+        fmt::format("{} such as {}, the least that was found, and not such as {}", measured_.noun,
+                    grouped(size()), grouped(*passing)),
+        [of = measured_.of, least = size()](const Request& other) {
+          return 2 * of(other) >= least;
+        });
   }
 
  private:
@@ -163,12 +164,15 @@ class SizeStudy {
     for (u64 step = 1; step <= (specimen_.elements() <= kCheapElements ? 64 : 8); ++step)
       others.insert(end + step);
     if (!std::ranges::all_of(others, [&](u64 other) { return passes(other); })) return false;
-    specimen_.note({{Factor::tail,
-                     measured_.noun + " that is " + (end == least + 1 ? grouped(least)
-                                                      : fmt::format("from {} to {}", grouped(least),
-                                                                    grouped(end - 1))),
-                     specimen_.elements() > kCheapElements},
-                    [](const Request&) { return true; }});
+    specimen_.note(
+        {{Factor::tail,
+          measured_.noun + " that is " +
+              (end == least + 1 ? grouped(least)
+                                : fmt::format("from {} to {}", grouped(least), grouped(end - 1))),
+          specimen_.elements() > kCheapElements},
+         [least, end, of = measured_.of](const Request& other) {
+           return least <= of(other) && of(other) < end;
+         }});
     return true;
   }
 

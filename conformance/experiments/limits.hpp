@@ -11,7 +11,7 @@ struct Measured {
   size_t axis = 0;
   Factor factor = Factor::size;
   std::string unit;  // "elements or more"
-  std::string noun;    // "a length"
+  std::string noun;  // "a length"
   // The same size, in any request.
   std::function<u64(const Request&)> of;
 };

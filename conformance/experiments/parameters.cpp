@@ -103,15 +103,14 @@ class ParameterShrinker {
 
   void shrink_integer(Int value) {
     const Int fallback = std::get<Int>(parameter_.fallback);
-    for (const Int near : {fallback + 1, fallback + 3, fallback + 20}) {
-      if (adopt(near) == Answer::fails)
-        return note_not_default<Int>({.text = "other than " + decimal(fallback)});
-    }
+    if (adopt(fallback + 1) == Answer::fails)
+      return note_not_default<Int>({.text = "other than " + decimal(fallback)});
     const Int sign = value < fallback ? -1 : 1;
     if (value < 0 && adopt(Int{-1}) == Answer::fails)
       return note<Int>({.text = "below 0"}, [](Int other) { return other < 0; });
     if (value * sign > 0 && note_limit(value * sign, std::max<Int>(fallback * sign, 0), sign))
       return;
+    if (adopt(fallback + 3) != Answer::fails) adopt(fallback + 20);
     note_not_default<Int>(such_as(amount_text(std::get<Int>(given()))));
   }
 
@@ -129,8 +128,11 @@ class ParameterShrinker {
     int failures_above = 0;
     for (const Int above : {least + 1, least + 2, least + (failing - least) / 3, least + least / 3})
       failures_above += at(above) != Answer::passes ? 1 : 0;
-    if (!fails_there || least == failing || failures_above < 3 || at(least - 2) == Answer::fails ||
-        at(least - least / 3) == Answer::fails)
+    const auto fails_below = [&](Int below) {
+      return below > passing && at(below) == Answer::fails;
+    };
+    if (!fails_there || (least == failing && at(2 * least + 1) != Answer::fails) ||
+        failures_above < 3 || fails_below(least - 2) || fails_below(least - least / 3))
       return false;
     note<Int>(
         {.text = fmt::format("of {} or {}", amount_text(sign * least), sign < 0 ? "less" : "more")},

@@ -11,7 +11,7 @@
 namespace conform {
 namespace {
 
-// Each costs up to four new processes.
+// Each costs up to five new processes.
 constexpr size_t kMostProgramsStudied = 6;
 constexpr size_t kMostStepsTried = 8;
 
@@ -61,9 +61,14 @@ class ProgramInvestigation {
   // Without an experiment, if the fault of one step is known and this program has such a step.
   bool explain(Failure& failed) const {
     const std::vector<Call> calls = calls_of(*failed.sent_program);
+    // A program that could not be shrunk to one draw has a fault of its own.
+    if (!failed.program.empty() &&
+        std::ranges::count_if(calls, [](const Call& call) { return draws(call.op); }) > 1)
+      return false;
     for (const Known& known : known_) {
       const auto meets_needs = [&](const Call& call) {
-        return (call.op == known.finding->op || !known.needs.empty()) &&
+        return (call.op == known.finding->op ? !known.right_dtypes.contains(call.dtype)
+                                             : !known.needs.empty()) &&
                std::ranges::all_of(known.needs,
                                    [&](const Need& need) { return need.is_met({call}); });
       };
@@ -88,15 +93,17 @@ class ProgramInvestigation {
   void study(Failure& failed) {
     const ProgramRequest& request = *failed.sent_program;
     if (const Observation seen = afresh({}, request); seen.failure) {
-      if (!study_one_step(failed) && request.program.steps.size() > 1)
+      if (study_steps(failed) == Specimen::Answer::passes && request.program.steps.size() > 1)
         failed.finding = finding_of(request, seen, {Factor::program, "several steps"}, {});
       return;
     }
     for (const auto& [condition, earlier] : earlier_runs(failed)) {
-      if (const Observation seen = afresh(earlier, request); seen.failure) {
+      const Observation seen = afresh(earlier, request);
+      if (!seen.failure) continue;
+      // Under a race, any one run can be right or wrong.
+      if (afresh({}, request).is_right() && afresh(earlier, request).outputs == seen.outputs)
         failed.finding = finding_of(request, seen, {Factor::history, condition}, earlier);
-        return;
-      }
+      return;
     }
   }
 
@@ -105,6 +112,7 @@ class ProgramInvestigation {
     Symptom symptom;
     std::shared_ptr<Finding> finding;
     std::vector<Need> needs;
+    std::set<DType> right_dtypes;
   };
 
   [[nodiscard]] std::vector<Call> calls_of(const ProgramRequest& request) const {
@@ -144,11 +152,15 @@ class ProgramInvestigation {
     return all;
   }
 
-  bool study_one_step(Failure& failed) {
+  // Compiles each step alone, and studies the first that fails.
+  Specimen::Answer study_steps(Failure& failed) {
+    using enum Specimen::Answer;
     const std::vector<Call> calls = calls_of(*failed.sent_program);
-    if (!lab_.restart()) return false;
+    if (!lab_.restart()) return unknown;
+    bool all_pass = calls.size() <= kMostStepsTried;
     for (const Call& call : std::span(calls).last(std::min(calls.size(), kMostStepsTried))) {
       const Observation seen = lab_.ask(Request{call});
+      all_pass &= seen.is_right();
       if (!seen.failure) continue;
       Study made = study_alone(session_, Specimen(lab_, {call}, seen, [&](const Failure& other) {
                                  return other.symptom == seen.failure->symptom;
@@ -158,10 +170,10 @@ class ProgramInvestigation {
       finding.summary = "a program of one step: " + finding.summary;
       finding.conditions.insert(finding.conditions.begin(), kCompiled);
       failed.finding = std::make_shared<Finding>(std::move(finding));
-      known_.push_back({failed.symptom, failed.finding, std::move(made.needs)});
-      return true;
+      known_.push_back({failed.symptom, failed.finding, std::move(made.needs), made.right_dtypes});
+      return fails;
     }
-    return false;
+    return all_pass ? passes : unknown;
   }
 
   [[nodiscard]] std::shared_ptr<Finding> finding_of(

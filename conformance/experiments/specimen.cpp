@@ -41,18 +41,18 @@ Specimen::Answer Specimen::adopt(const Request& other) {
 
 bool Specimen::surely_passes(const Request& other) {
   constexpr u64 kLongDraw = u64{1} << 16;
-  if (test(other) == Answer::fails) return false;
+  if (test(other) != Answer::passes) return false;
   const auto& difference = seen_.failure->difference;
   if (!has_other_keys() || !difference || difference->wrong == difference->compared) return true;
   for (int turn = 0; turn < 4; ++turn) {
-    if (test(rekeyed(other, kept_words, dice)) == Answer::fails) return false;
+    if (test(rekeyed(other, kept_words, dice)) != Answer::passes) return false;
   }
   const Shape axes = axes_of(other.call);
   if (!draws(other.call.op) || elements() >= kLongDraw ||
       keyed_axes_of(profile, other.call) == axes.size())
     return true;
   const u64 more = kLongDraw / (elements() / axes.back()) / 64 * 64;
-  return test(resized(profile, other, axes.size() - 1, axes.back() + more)) != Answer::fails;
+  return test(resized(profile, other, axes.size() - 1, axes.back() + more)) == Answer::passes;
 }
 
 bool Specimen::tells_apart(const Request& other) {

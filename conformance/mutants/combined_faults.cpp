@@ -128,12 +128,13 @@ void large_calls(Catalogue& c) {
       .shows_as("counter-with-false-carry")
       .needing("variant")
       .only(is_torch)
-      .when([](const Call& call) { return is_draw(call) && key_count(call) == 1; })
+      .when(is_draw)
       .behave([](const Model& model, const Request& request) {
         Reply reply = model.answer(request);
-        const u64 left = (u64{1} << 31) - low_bits(request.call.key[1], 32);
-        if (request.variant != "wide" || reply.status != Status::ok || left == 0 || left > 8)
+        if (request.variant != "wide" || reply.status != Status::ok || key_count(request.call) != 1)
           return reply;
+        const u64 left = (u64{1} << 31) - low_bits(request.call.key[1], 32);
+        if (left == 0 || left > 8) return reply;
         Request carried = request;
         carried.call.key.set(1, request.call.key[1] + (u64{1} << 32));
         const Array wrong = model.answer(carried).data;

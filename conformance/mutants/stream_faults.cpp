@@ -90,6 +90,9 @@ void add_stream_faults(Catalogue& catalogue) {
   add("state-stands-still", "next-key/successive-draws")
       .when(of(Op::normal))
       .alter(next_key_is([](KeyWords key) { return key; }));
+  add("bernoulli-leaves-the-state", "next-key/other-samplers")
+      .when(of(Op::bernoulli))
+      .alter(next_key_is([](KeyWords key) { return key; }));
   add("one-value-leaves-the-state", "next-key/successive-draws")
       .when(of(Op::bernoulli))
       .alter(state_stays_if([](const Shape& shape) { return element_count(shape) == 1; }));

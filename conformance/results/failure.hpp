@@ -126,7 +126,8 @@ struct Failure {
   std::string diagnosis;
   std::string command;  // runs the case again
   RequestKind kind;     // of `request`; reports store its feature
-  // Why the backend refused or failed, in its own words; or why the contract refuses the call.
+  // Why the backend refused or failed, in its own words; why the contract refuses the call; or a
+  // law that several rules test.
   std::string grounds;
   // `request` itself, one or the other. Reports store it as `whole_request`, and only for the
   // smallest case of a cause that has no finding.

@@ -9,8 +9,6 @@
 namespace conform::rules {
 namespace {
 
-using Focus = Census::Focus;
-
 constexpr int kRandomSettings = 6;
 constexpr int kDrawsWithDefaults = 16;
 
@@ -21,15 +19,13 @@ bool is_wide(const Call& call) {
   return call.op == Op::randint && call.int_high - call.int_low > pow2(kBitsOfNarrowRange);
 }
 
-// Values out of range are left to the rule on ranges.
 void require_frequencies(Probe& probe, const Call& call, const Array& draw) {
-  Census census(call, probe.backend.unit_interval, Focus::whole);
-  census.add(draw);
   probe.result().compared += draw.size();
-  std::vector<Count> counts = census.counts();
+  require_distributed(probe, call, draw, "");
+  std::vector<Count> counts;
   if (call.op == Op::bits) append_bit_counts(draw.elements(), width(draw.dtype), 0, "", counts);
   if (is_wide(call)) append_integer_resolution(call, draw, counts);
-  probe.require_plausible(counts);
+  if (!counts.empty()) probe.require_plausible(counts, kWrongFrequencies);
 }
 
 // A few values may come from another kernel than many do.

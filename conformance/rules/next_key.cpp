@@ -43,12 +43,8 @@ void count_reused_ends(Probe& probe, Feature sampler) {
   const double most = kEnd * exp2i(-std::min(is_float(sampler.dtype) ? precision(sampler.dtype) - 1
                                                                      : width(sampler.dtype),
                                              20));
-  Count reused{"a draw that begins with one of the last values of the draw before",
-               0,
-               kDraws - 1,
-               most / 4,
-               0,
-               most};
+  auto reused = Count::at_most("a draw that begins with one of the last values of the draw before",
+                               kDraws - 1, most);
   for (u64 draw = 1; draw < kDraws; ++draw) {
     const auto end = all[draw - 1].slice({kShort.length - kEnd, kEnd}).elements();
     reused.hits += std::count(end.begin(), end.end(), all[draw][0]) > 0 ? 1 : 0;
@@ -57,26 +53,36 @@ void count_reused_ends(Probe& probe, Feature sampler) {
   probe.require_plausible({reused});
 }
 
-void require_state_moves(Probe& probe, Feature sampler, u64 length) {
-  const Feature source = source_of(probe);
+// A draw from `sampler` changes what `witness` gives.
+void require_state_moves(Probe& probe, Feature sampler, u64 length, Feature witness) {
   const Array key = probe.keys();
-  const Array before = draw_from(probe, source, key, kBulk.length);
+  const Array before = draw_from(probe, witness, key, kBulk.length);
   draw_from(probe, sampler, key, length);
   const Array next = probe.next_key();
-  probe.differ(fmt::format("a draw of {} moves the state on", counted(length, "value")), before,
-               draw_from(probe, source, next, kBulk.length));
+  probe.differ(fmt::format("a draw of {} changes what {} gives next", counted(length, "value"),
+                           name(witness)),
+               before, draw_from(probe, witness, next, kBulk.length));
+}
+
+void other_sampler_cases(Cases& cases) {
+  for (const Subject& subject : sampler_subjects(cases.profile)) {
+    cases.add(subject.feature, kBulk.name(), [sampler = subject.feature](Probe& probe) {
+      require_state_moves(probe, sampler, kBulk.length, source_of(probe));
+    });
+  }
 }
 
 void successive_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
-    cases.add(sampler, "then-another-sampler",
-              [sampler](Probe& probe) { require_state_moves(probe, sampler, kBulk.length); });
+    cases.add(sampler, "moves-on", [sampler](Probe& probe) {
+      require_state_moves(probe, sampler, kBulk.length, sampler);
+    });
     if (!operation(sampler.op).elementwise) continue;
     if (!cases.profile.has_oracle()) {
       cases.add(sampler, "one-value",
-                [sampler](Probe& probe) { require_state_moves(probe, sampler, 1); },
-                {.shape_only = !subject.main});
+                [sampler](Probe& probe) { require_state_moves(probe, sampler, 1, sampler); },
+                {.shape_only = !subject.main && !has_usual_dtype(sampler)});
       cases.add(sampler, shape_text(kCuboid),
                 [sampler](Probe& probe) {
                   const Array first = probe.get(sampler_call(sampler, probe.keys(), kCuboid));
@@ -154,6 +160,13 @@ std::vector<Rule> next_key() {
        successive_cases,
        may_have_next_key,
        Trait::next_key},
+      declinable({"next-key/other-samplers",
+                  RuleKind::law,
+                  "A draw from one sampler moves the others on.",
+                  {"LAW-14"},
+                  other_sampler_cases,
+                  may_have_next_key,
+                  Trait::next_key}),
       declinable({"next-key/neighbouring-seeds",
                   RuleKind::law,
                   "Successive draws from neighbouring seeds share no stretch.",

@@ -38,8 +38,8 @@ void count_short_draws(Probe& probe, Feature sampler) {
   for (const Call& setting : two_settings(sampler)) {
     const double pairs = kShort.length * (kShort.length - 1) / 2.0;
     const double most = pairs * exp2i(-bits_in_a_value(sampler));
-    Count twice{
-        "a draw of 9 values that has one twice", 0, kDraws, std::min(most / 4, 1.0), 0, most};
+    auto twice =
+        Count::at_most("a draw of 9 values that has one twice", kDraws, std::min(most, 1.0));
     Array all(output_dtype(probe.profile, setting), {0});
     for (const Array& key : keys) {
       const auto draw = draw_if_accepted(probe, sized(probe.profile, setting, key, kShort));
@@ -47,6 +47,7 @@ void count_short_draws(Probe& probe, Feature sampler) {
       all.append(*draw);
       twice.hits += count_recurrences(draw->elements()) > 0 ? 1 : 0;
     }
+    probe.result().compared += all.size();
     require_distributed(probe, setting, all, "in draws of 9 values, ");
     if (has_default_parameters(setting)) probe.require_plausible({twice});
   }

@@ -9,6 +9,19 @@
 #include "vectors/encoding/text.hpp"
 
 namespace conform::rules {
+namespace {
+
+void require_no_stray(Probe& probe, const Census& census, const std::string& where = "") {
+  if (const auto stray = census.stray()) probe.require(false, where + *stray, kOutOfItsRange);
+}
+
+void require_counts(Probe& probe, const Census& census, const std::string& where = "") {
+  std::vector<Count> counts = census.counts();
+  for (Count& count : counts) count.event.insert(0, where);
+  probe.require_plausible(counts, kWrongFrequencies);
+}
+
+}  // namespace
 
 int bits_in_a_value(Feature sampler) {
   const Distribution law = operation(sampler.op).distribution(sampler_call(sampler, {}, {1}));
@@ -89,18 +102,15 @@ void require_in_range(Probe& probe, const Call& call, const Array& draw) {
   Census census(call, probe.backend.unit_interval, Census::Focus::range);
   census.add(draw);
   probe.result().compared += draw.size();
-  if (const auto stray = census.stray()) probe.require(false, *stray);
+  require_no_stray(probe, census);
 }
 
 void require_distributed(Probe& probe, const Call& call, const Array& draw,
                          const std::string& where) {
   Census census(call, probe.backend.unit_interval, Census::Focus::whole);
   census.add(draw);
-  probe.result().compared += draw.size();
-  if (const auto stray = census.stray()) probe.require(false, where + *stray);
-  std::vector<Count> counts = census.counts();
-  for (Count& count : counts) count.event.insert(0, where);
-  probe.require_plausible(counts);
+  require_no_stray(probe, census, where);
+  require_counts(probe, census, where);
 }
 
 std::vector<u8> ranks_of(Probe& probe, Feature sampler, const Array& values) {
@@ -133,9 +143,9 @@ void count_extremes(Probe& probe, const Call& parameters, u64 values) {
     if (!draw) return;
     census.add(*draw);
     probe.result().compared += length;
-    if (const auto stray = census.stray()) probe.require(false, *stray);
+    require_no_stray(probe, census);
     // A gross fault need not wait for the end.
-    if (done == chunks || done == 1) probe.require_plausible(census.counts());
+    if (done == chunks || done == 1) require_counts(probe, census);
     // Long draws can have a kernel of their own, whose fault need not be in a tail.
     if (done == 1 && length > 1) {
       require_distributed(probe, parameters, draw->slice({length / 2, length / 2}),

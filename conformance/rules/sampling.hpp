@@ -14,6 +14,10 @@ inline const Shape kCuboid{7, 73, 131};
 // One request of a count that takes many.
 inline constexpr u64 kChunkOfCount = u64{1} << 21;
 
+// The grounds of a failure, so that one fault is one cause under any number of rules.
+inline constexpr const char* kOutOfItsRange = "out of range";
+inline constexpr const char* kWrongFrequencies = "wrong frequencies";
+
 // The sampler that shows most of a generator's stream, of those that the backend lists.
 Feature source_of(Probe& probe);
 // With the default parameters, from a single key.
@@ -39,7 +43,8 @@ int bits_in_a_value(Feature sampler);
 // The first p - 1 bits after the point of each unit uniform, as an integer.
 std::vector<u64> fractions_of(const Array& units);
 
-// Both hold `draw` to the distribution of one element of `call`. The second includes the first.
+// Both hold `draw` to the distribution of one element of `call`. The second includes the first,
+// and leaves it to the caller to count the values as compared.
 void require_in_range(Probe& probe, const Call& call, const Array& draw);
 void require_distributed(Probe& probe, const Call& call, const Array& draw,
                          const std::string& where = "");

@@ -1,5 +1,5 @@
 // Runs cases in order in one process, and judges the last output of each while the backend answers
-// the first request of the next. The backend meets the requests that it would without that.
+// the first request of the next. The cases make the requests that they would without that.
 #pragma once
 
 #include <exception>

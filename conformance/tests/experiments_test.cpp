@@ -84,10 +84,33 @@ TEST_CASE("sizes that fail with no rule are given no limit") {
   CHECK_THAT(cause.text, Contains("such as 45, the least that was found") && !Contains("or more"));
 }
 
+TEST_CASE("a fault of a few short lengths does not explain one of long outputs") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    return (e.length >= 5 && e.length <= 7) || e.length >= 2000 ? scrambled(e) : e.bits;
+  }};
+  ModelBackend backend(torch(), &mutant);
+  const auto causes = causes_of(
+      backend, {"known-answers/lengths/uniform-f32/5", "known-answers/lengths/uniform-f32/2049"});
+  REQUIRE(causes.size() == 2);
+  CHECK_THAT(causes[0].text + causes[1].text,
+             Contains("from 5 to 7") && Contains("2,000 elements or more"));
+}
+
+TEST_CASE("a small limit on an integer is found") {
+  const Cause cause = only_cause(
+      {.damage =
+           [](const Element& e) {
+             return e.call.op == Op::fold_in && e.call.value >= 16 ? scrambled(e) : e.bits;
+           }},
+      "known-answers/fold-values/*");
+  CHECK_THAT(cause.text, Contains("a `value` of 16 or more"));
+}
+
 TEST_CASE("values that come from other bits of the stream are traced to them") {
   const Cause cause =
       only_cause({.damage =
                       [](const Element& e) {
+                        if (e.call.feature() != Feature{Op::uniform, DType::f32}) return e.bits;
                         Call raw = sampler_call({Op::bits, DType::u32}, e.call.key, e.call.shape);
                         const u64 word = evaluate(torch(), raw, {e.position, 1})[0];
                         const double unit = static_cast<double>(word >> 3 & 0xffffff) * 0x1p-24;

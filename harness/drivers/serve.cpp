@@ -10,8 +10,6 @@
 namespace conform {
 namespace {
 
-constexpr size_t kSmallestLent = size_t{1} << 16;
-
 class Server {
  public:
   Server(std::FILE* in, std::FILE* out, const Opener& open, const std::string& impl,
@@ -123,7 +121,8 @@ class Server {
 
   // Returns what must be written in the usual way, as all must where the system refuses.
   std::span<const u8> lend(std::span<const u8> bytes) {
-    if (!in_lockstep_ || bytes.size() < kSmallestLent || std::fflush(out_) != 0) return bytes;
+    if (!in_lockstep_ || bytes.size() < Reply::InPlace::kLeastBytes || std::fflush(out_) != 0)
+      return bytes;
     while (!bytes.empty()) {
       const iovec memory{const_cast<u8*>(bytes.data()), bytes.size()};
       const ssize_t count = vmsplice(fileno(out_), &memory, 1, 0);

@@ -1,7 +1,6 @@
 #include "harness/process/watcher.hpp"
 
 #include <poll.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -17,8 +16,6 @@ constexpr int kRoomyLooksNeeded = 2;
 
 bool has_core_for_each_thread() {
   static const unsigned cores = std::thread::hardware_concurrency();
-  // Whatever else is waiting, a real-time thread has its core.
-  if (sched_getscheduler(0) == SCHED_RR) return cores > 1;
   double average = 0;
   unsigned runnable = 0;
   return cores > 1 && std::ifstream("/proc/loadavg") >> average >> average >> average >> runnable &&

@@ -45,7 +45,7 @@ class GeneratorTest(PythonTest):
     def test_a_sound_class_passes(self):
         self.module()
         report = self.laws("mine.Mixer", *STATE, f"--filter={RANGE}")
-        self.assertEqual(len(self.rules(report, "pass")), 5)
+        self.assertEqual(len(self.rules(report, "pass")), 6)
         self.says(report["backend"]["note"], "Mixer(seed)", "conform scales its values")
 
     def test_faults_of_the_state_are_caught(self):

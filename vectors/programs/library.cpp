@@ -86,6 +86,7 @@ bool is_case_file(const std::filesystem::path& path) {
 std::set<std::filesystem::path> case_files(const std::filesystem::path& folder) {
   std::set<std::filesystem::path> paths;
   try {
+    if (std::filesystem::is_regular_file(folder)) return {folder};
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       if (is_case_file(entry.path()) && !entry.is_directory()) paths.insert(entry.path());
     }
@@ -101,7 +102,8 @@ Library load_user_cases(const std::filesystem::path& folder, const Profile& prof
   for (const std::filesystem::path& path : case_files(folder)) {
     const Field file = Field::load(path);
     if (kind_of_file(file) == FileKind::index || is_for_other_profile(file, profile)) continue;
-    const std::string label = path.lexically_relative(folder).replace_extension().string();
+    const std::string label =
+        (path == folder ? path.filename() : path.lexically_relative(folder)).replace_extension();
     add_file(library, file, profile, label, label + "/");
   }
   if (library.vectors.empty() && library.programs.empty() && library.requests.empty()) {

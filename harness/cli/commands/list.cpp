@@ -136,7 +136,7 @@ void add_list(Command& root) {
       .option("--profile", flags->profile, "Only this profile's");
   Command cases = add("cases", "The id of each case that `conform run` would take", list_cases);
   cases.option("--profile", flags->profile, "The profile")
-      .option("--cases", flags->case_folders, "Add the files in this folder");
+      .option("--cases", flags->case_folders, "Add the cases in this file, or in this folder");
   add_tier_flag(cases, flags->selection);
   add_feature_flags(cases, flags->selection);
   add_selection_flags(cases, flags->selection);

@@ -114,7 +114,7 @@ void add_run(Command& root) {
       .option("--known-failures", flags->known_failures, "Waive the failures that this file lists")
       .option("--write-known-failures", flags->write_known_failures,
               "Write such a file from this run")
-      .option("--cases", flags->case_folders, "Add the programs and vector files in this folder")
+      .option("--cases", flags->case_folders, "Add the cases in this file, or in this folder")
       .option("--record", flags->record, "Save a transcript, for --backend=replay:FILE")
       .file("--known-failures", FileUse::old_list)
       .file("--write-known-failures", FileUse::new_list)

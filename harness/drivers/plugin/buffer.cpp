@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "vectors/encoding/digest.hpp"
-
 #include "vectors/encoding/text.hpp"
 
 namespace conform {
@@ -81,7 +80,14 @@ std::string Buffer::digest() const {
 }
 
 bool Buffer::is_worth_lending() const {
-  return memory_->is_on_host() && total_bytes() > kLargestSingleCopy;
+  constexpr size_t kParts = 64;
+  const std::span bytes(static_cast<const u8*>(address()), elements_ * byte_size(dtype_));
+  if (!memory_->is_on_host() || bytes.size() < Reply::InPlace::kLeastBytes) return false;
+  // A thread that the call did not wait for would have time to finish what is lent.
+  for (size_t part = kParts; part > 0; --part) {
+    if (is_filled(bytes.first(bytes.size() * part / kParts).last(sizeof(u64)))) return false;
+  }
+  return true;
 }
 
 Reply::InPlace Buffer::lend() && {

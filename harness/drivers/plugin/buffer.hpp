@@ -34,7 +34,7 @@ class Buffer {
   // The quick_digest of its bytes, with no copy where they are in host memory.
   [[nodiscard]] std::string digest() const;
 
-  // Whether it is in host memory, and large enough that a copy costs something.
+  // Whether it is in host memory, written throughout, and large enough that a copy costs something.
   [[nodiscard]] bool is_worth_lending() const;
   // Of such a buffer: its elements, with no copy.
   [[nodiscard]] Reply::InPlace lend() &&;
