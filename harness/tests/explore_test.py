@@ -66,6 +66,16 @@ class Explore(ConformTest):
             report = self.report("run", f"--backend={backend}", *MINE)
             self.assertEqual([case["outcome"] for case in report["cases"]], ["pass", outcome])
 
+    def test_a_program_keeps_its_variant(self):
+        steps = [{"name": "k", "op": "key", "seed": "1"}]
+        program = {"schema_version": 1, "inputs": [], "steps": steps, "outputs": ["k"]}
+        request = {"op": "program", "program": program, "arguments": {}, "variant": "wide"}
+        self.write("one.json", {"schema_version": 1, "requests": [request]})
+        self.conform("run", "--backend=oracle", "--cases=one.json", "--filter=user/*", "--record=t")
+        sent = (self.folder / "t").read_text(errors="replace").splitlines()
+        (line,) = (line for line in sent if '"op":"program"' in line)
+        self.says(line, '"variant":"wide"')
+
     def test_a_backend_that_does_not_start_again_is_no_pass(self):
         backend = self.changed(hello="if starts > 1: os._exit(1)")
         self.conform("explore", "--for=60", "--seed=3", *backend, status=FAILED)

@@ -102,6 +102,13 @@ class Laws(ConformTest):
         )
         self.says(report["console"], "-5 came 0 times in 65,537; 5,958 were expected")
 
+    def test_a_value_out_of_range_is_one_cause_under_every_rule(self):
+        report = self.laws(
+            "--backend=mutant:dropout-not-scaled", "--op=dropout", "--dtype=f32", status=FAILED
+        )
+        self.assertGreater(len({case["rule"] for case in with_outcome(report, "fail")}), 2)
+        self.assertEqual(len(report["causes"]), 1)
+
     def test_the_unit_interval_is_as_declared(self):
         case = "--filter=distribution/ranges/uniform-bf16/65537"
         self.laws(case, *self.changed(hello="reply['unit_interval'] = '[0,1]'"))

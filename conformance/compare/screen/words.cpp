@@ -1,5 +1,6 @@
 #include "conformance/compare/screen/words.hpp"
 
+#include "conformance/compare/screen/philox_avx2.hpp"
 #include "conformance/compare/vectorised.hpp"
 
 namespace conform {
@@ -47,6 +48,12 @@ void for_each_block(u64 first, u64 count, Cipher block, Keep keep) {
 
 // KEY-2
 void torch_blocks(const KeyWords& key, u64 first, u64 count, u32* out) {
+#if defined(__x86_64__)
+  if (vectors_in_use() != Vectors::baseline) {
+    const u64 done = philox_in_avx2(key[0], key[1] + first, count, out);
+    std::tie(first, count, out) = std::tuple(first + done, count - done, out + 4 * done);
+  }
+#endif
   for_each_block(
       key[1] + first, count,
       [k0 = low_word(key[0]), k1 = high_word(key[0])](u32 high, u32 low) {
