@@ -30,9 +30,12 @@ Json cause_json(const RunResult& run, const Cause& cause) {
 
 Json finding_json(const Finding& finding) {
   Json conditions = Json::array();
-  for (const auto& [factor, text, is_example, is_tiny] : finding.conditions)
-    conditions.push_back(
-        {{"factor", name(factor)}, {"text", text}, {"example", is_example}, {"tiny", is_tiny}});
+  for (const auto& [factor, text, is_example, is_tiny, has_exceptions] : finding.conditions)
+    conditions.push_back({{"factor", name(factor)},
+                          {"text", text},
+                          {"example", is_example},
+                          {"tiny", is_tiny},
+                          {"exceptions", has_exceptions}});
   Json dtypes = Json::array();
   for (const DType dtype : finding.dtypes) dtypes.push_back(name(dtype));
   return {
@@ -60,7 +63,8 @@ Finding read_finding(const Field& field) {
   for (const Field& condition : field["conditions"].items())
     finding.conditions.push_back({condition["factor"].choice<Factor>(), condition["text"].text(),
                                   condition.flag_or("example", false),
-                                  condition.flag_or("tiny", false)});
+                                  condition.flag_or("tiny", false),
+                                  condition.flag_or("exceptions", false)});
   if (const auto dtypes = field.find("dtypes")) {
     for (const Field& dtype : dtypes->items()) finding.dtypes.insert(dtype.dtype());
   }

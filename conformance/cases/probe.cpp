@@ -1,11 +1,9 @@
+// The probe's requests, and what it checks of every reply.
 #include "conformance/cases/probe.hpp"
 
 #include <fmt/format.h>
 
 #include "conformance/backend/request_text.hpp"
-#include "conformance/compare/screen/screen.hpp"
-#include "conformance/diagnosis/hypotheses.hpp"
-#include "conformance/diagnosis/wrong_elements.hpp"
 #include "vectors/programs/program_file.hpp"
 
 namespace conform {
@@ -16,17 +14,8 @@ namespace {
 constexpr u64 kLargestKept = u64{1} << 17;
 // Only what needs gigabytes may be declined for want of memory.
 constexpr u64 kSmallestDeclined = u64{1} << 27;
-constexpr u64 kGarbageCounted = 4 * kPieceSize;
 constexpr u64 kSmallLength = 9;
 constexpr const char* kOneKeyACall = "the backend takes one key a call";
-
-bool fits(const Profile& profile, const Golden& golden) {
-  const Call& call = golden.call;
-  return !refusal(profile, call) && golden.shape == output_shape(profile, call) &&
-         (takes_key(call.op) ? call.key.dtype
-          : golden.sha256    ? profile.key_dtype
-                             : golden.expected.first.dtype) == profile.key_dtype;
-}
 
 }  // namespace
 
@@ -259,182 +248,10 @@ bool Probe::ask(Request request) {
   return !is_spared(request.call) && send(request).status == Status::ok;
 }
 
-Expecter Probe::oracle_for(const Call& call, const JudgedOutput& sample) const {
-  if (screens) return screened_oracle(profile, call, sample, backend.normal);
-  return [this, &call](Range range) { return expect(profile, call, range, {backend.normal}); };
-}
-
-CaseFailed Probe::wrong_values(const Request& request, const JudgedOutput& sample,
-                               const Expecter& expecter) {
-  const Call call = request.effective_call();
-  // Where the start of a long output is garbage, to count the rest would tell no more.
-  if (const JudgedOutput start = sample.leading(kGarbageCounted);
-      profile.has_oracle() && sample.size() > 8 * kGarbageCounted &&
-      !agreement(start, expecter).holds()) {
-    const auto earlier_errors = result_.normal_errors;
-    CaseFailed failed = wrong_values(request, start, expecter);
-    if (failed.failure.evidence->grade.look == Look::far &&
-        failed.failure.difference->wrong > kGarbageCounted / 2)
-      return failed;
-    result_.normal_errors = earlier_errors;
-  }
-  // So that the run's worst normal error counts the cases that fail.
-  if (profile.has_oracle() && call.op == Op::normal && call.mean == 0 && call.std == 1 &&
-      !result_.normal_errors)
-    result_.normal_errors = screened_normal_errors(profile, call, sample, backend.normal);
-  const u64 elements = whole_output(profile, call).count;
-  const bool has_streams = draws(call.op) && profile.has_oracle();
-  const auto [difference, pattern] =
-      mismatch(sample, expecter, has_streams ? profile.locate(profile, call, 0).length : elements);
-  Evidence evidence{call.feature(), !call.batch_shape().empty() && takes_key(call.op), pattern};
-  if (profile.has_oracle()) {
-    evidence.hypotheses = session_.hypotheses.test(call, sample, difference.index, backend.normal);
-    evidence.grade = grade({profile, call, sample, backend.normal}, difference);
-  }
-  if (request.variant != session_.variant) evidence.trait = Trait::variants;
-  if (request.replay) evidence.trait = Trait::replay;
-  if (request.key_view || request.out_view) evidence.trait = Trait::views;
-  return {{.symptom = Symptom::wrong_values,
-           .message = profile.has_oracle() ? "the values are not the contract's"
-                                           : "the values are not the vector's",
-           .request = request_text(request),
-           .elements = elements,
-           .difference = difference,
-           .evidence = evidence,
-           .kind = kind_of(request),
-           .sent = std::make_shared<const Request>(request)}};
-}
-
-void Probe::judge(const Request& request, const JudgedOutput& sample, const Expecter& expecter) {
-  settle();
-  result_.compared += sample.size();
-  const Agreement agreed = agreement(sample, expecter);
-  if (!agreed.holds() && is_widened(profile, request.effective_call(), sample)) return;
-  if (!agreed.holds()) throw wrong_values(request, sample, expecter);
-  if (agreed.fused != agreed.unfused)
-    result_.fusing = agreed.fused ? Fusing::fused : Fusing::unfused;
-}
-
-const Array& Probe::check(Call call) { return check(Request{std::move(call)}); }
-
-const Array& Probe::check(Request request) {
-  settle();
-  checked_ = {};
-  if (is_spared(request.call)) {
-    spared_ = true;
-    return checked_;
-  }
-  checked_ = output_of(request);
-  defer([this, sent = latest_] { check_output(*sent, checked_); });
-  return checked_;
-}
-
-void Probe::check_output(const Call& call, const Array& output) {
-  const JudgedOutput sample(output);
-  judge({call}, sample, oracle_for(call, sample));
-}
-
-void Probe::check_output(const Request& request, const Array& output) {
-  const Call call = request.effective_call();
-  const JudgedOutput sample(output, request.windows);
-  judge(request, sample, oracle_for(call, sample));
-}
-
-void Probe::check(const Golden& golden) {
-  if (golden.call.op == Op::key) require_seed_fits(*this, golden.call.seed);
-  if (golden.refusal) return check_refused(golden.call);
-  if (!profile.has_oracle() && !is_spared(golden.call) && !fits(profile, golden))
-    fail(Symptom::wrong_shape,
-         "the vector is of a backend with other keys, or other batching, than hello declares");
-  Request request{golden.call};
-  const Array output = output_of(request);
-  if (golden.next_key && backend.has(Trait::next_key))
-    same("the next key is the vector's", *golden.next_key, next_key());
-  if (!golden.sha256)
-    return judge(request, JudgedOutput(output), slices_of(golden.expected_in(backend.normal)));
-  if (sha256(output.bytes) == *golden.sha256) {
-    result_.compared += output.size();
-    return;
-  }
-  // A digest cannot say which element is wrong; the oracle can.
-  if (profile.has_oracle()) check_output(golden.call, output);
-  fail(Symptom::wrong_values,
-       "the output's SHA-256 is " + sha256(output.bytes) + ", not " + *golden.sha256);
-}
-
-void Probe::check_refused(const Call& call) {
-  Request request{call};
-  const Reply reply = send(request);
-  const std::string reason = refusal(profile, call).value_or("the vector says so");
-  if (reply.status == Status::ok)
-    fail_on(Symptom::accepted_invalid, "an invalid call was accepted", reason);
-  if (reply.status != Status::invalid) {
-    fail_on(Symptom::error_reply,
-            fmt::format("an invalid call ({}) was answered `{}`, not `invalid`", reason,
-                        name(reply.status)),
-            reply.message);
-  }
-}
-
-// A law says that two answers clash; the oracle, where there is one, says which is wrong and how.
-void Probe::blame_wrong_reply(const std::string& complaint) {
-  for (auto& [request, output] : unjudged_) {
-    const Call call = request.effective_call();
-    const Array values = output ? *output : output_of(request);
-    const JudgedOutput sample(values, request.windows);
-    if (agreement(sample, oracle_for(call, sample)).holds() || is_widened(profile, call, sample))
-      continue;
-    CaseFailed found = wrong_values(request, sample, oracle_for(call, sample));
-    found.failure.message = complaint + "; against the oracle, this call is wrong";
-    throw std::move(found);
-  }
-}
-
-void Probe::fail_law(Failure broken) {
-  blame_wrong_reply(broken.message);
-  throw CaseFailed{std::move(broken)};
-}
-
-void Probe::same(const std::string& claim, const Array& expected, const Array& actual) {
-  result_.compared += actual.size();
-  if (expected.bytes == actual.bytes) return;
-  Failure broken = failure(Symptom::law_broken, "this law is broken: " + claim);
-  if (expected.bytes.size() == actual.bytes.size())
-    broken.difference = exact_difference(expected, actual);
-  fail_law(std::move(broken));
-}
-
-void Probe::differ(const std::string& claim, const Array& one, const Array& other) {
-  result_.compared += one.size();
-  require_but_for_chance(one.bytes != other.bytes, "this law is broken: " + claim);
-}
-
-void Probe::require_but_for_chance(bool holds, const std::string& complaint,
-                                   const std::string& grounds) {
-  if (!holds && profile.has_oracle() && profile.key_bits() < 64)
-    return blame_wrong_reply(complaint);
-  require(holds, complaint, grounds);
-}
-
-// A case's nth claim gets 1 / (n (n + 1)) of its share, so that any number of them fit.
-void Probe::require_plausible(const std::vector<Count>& counts, const std::string& grounds) {
-  const double nth = ++statistical_claims_;
-  const double share = kFalseAlarmBudget / 2 / static_cast<double>(session_.registered_cases);
-  if (const auto finding = implausible(counts, share / (nth * (nth + 1))))
-    require_but_for_chance(false, *finding, grounds);
-}
-
 void require_seed_fits(Probe& probe, Int seed) {
   if (probe.backend.seed_bits == 32 && (seed < 0 || seed >= pow2(32))) {
     Probe::skip(Skip::narrow_seeds, "the backend declares 32-bit seeds");
   }
-}
-
-void Probe::require(bool holds, const std::string& complaint, const std::string& grounds) {
-  if (holds) return;
-  Failure broken = failure(Symptom::law_broken, complaint);
-  broken.grounds = grounds;
-  fail_law(std::move(broken));
 }
 
 }  // namespace conform

@@ -29,6 +29,9 @@ bool is_of_one_sampler(const CaseResult& result) {
 std::string subgroup_of(const CaseResult& result) {
   const Failure& failure = *result.failure;
   if (failure.symptom != Symptom::law_broken) return failure.grounds_start();
+  // These laws all ask for one element in draws of other lengths.
+  if (result.feature && family_of(result.rule) == "sequential" && result.feature->op == Op::normal)
+    return "sequential normal";
   if (!is_of_one_sampler(result)) return result.rule;
   return (failure.grounds.empty() ? result.rule : failure.grounds) + " " + name(result.feature->op);
 }
@@ -247,7 +250,8 @@ class Grouping {
     std::vector<std::string> own;
     for (const Condition& condition : findings.front()->conditions) {
       const bool is_common = std::ranges::all_of(findings, [&](const auto& finding) {
-        return std::ranges::count(finding->conditions, condition) > 0;
+        const auto same = std::ranges::find(finding->conditions, condition);
+        return same != finding->conditions.end() && !same->has_exceptions;
       });
       (is_common && condition.is_general() ? common : own).push_back(condition.text);
     }

@@ -4,6 +4,7 @@
 
 #include "conformance/diagnosis/bit_sources.hpp"
 #include "conformance/diagnosis/displacement.hpp"
+#include "conformance/diagnosis/formulas.hpp"
 #include "conformance/diagnosis/misreadings.hpp"
 #include "vectors/encoding/hex.hpp"
 #include "vectors/encoding/text.hpp"
@@ -49,9 +50,9 @@ class Identifier {
          {&Identifier::unwritten, &Identifier::flushed, &Identifier::zero,
           &Identifier::excluded_bound, &Identifier::not_finite, &Identifier::constant,
           &Identifier::rearranged_bits, &Identifier::narrower, &Identifier::another_call,
-          &Identifier::displaced, &Identifier::other_rounding, &Identifier::inaccurate,
-          &Identifier::out_of_range, &Identifier::other_rounds, &Identifier::some_bits,
-          &Identifier::affine, &Identifier::other_bits}) {
+          &Identifier::displaced, &Identifier::other_rounding, &Identifier::other_formula,
+          &Identifier::inaccurate, &Identifier::out_of_range, &Identifier::other_rounds,
+          &Identifier::some_bits, &Identifier::affine, &Identifier::other_bits}) {
       if (Found found = (this->*look)()) return *found;
     }
     return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
@@ -103,10 +104,14 @@ class Identifier {
     const auto is_flushed = [&](const WrongElement& e) {
       return actual(e) == 0 && right(e) != 0 && std::abs(right(e)) < least;
     };
+    // Any slip in rounding can make 0 of the least subnormal.
+    if (std::ranges::none_of(wrong_, [&](const WrongElement& e) {
+          return is_flushed(e) && std::abs(right(e)) > least * exp2i(1 - precision(dtype_));
+        }))
+      return {};
     if (all(is_flushed))
       return Identity{kFlushed, "subnormal values are flushed to zero", Layer::transform};
-    if (std::none_of(wrong_.begin(), wrong_.end(), is_flushed) ||
-        !all([&](const WrongElement& e) { return std::abs(actual(e) - right(e)) <= 2 * least; }))
+    if (!all([&](const WrongElement& e) { return std::abs(actual(e) - right(e)) <= 2 * least; }))
       return {};
     return Identity{kFlushed,
                     "subnormal numbers are flushed to zero, in the results and on the way to them",
@@ -119,6 +124,10 @@ class Identifier {
       return {};
     if (is_float(dtype_) && all([&](const WrongElement& e) { return right(e) == 0; }))
       return Identity{"sign-of-zero", "a zero has the wrong sign", Layer::transform};
+    // An excluded bound that the dtype cannot hold wraps to 0, and comes in the place of low.
+    if (excluded_bound() && call_.op == Op::randint && call_.int_high != 0 &&
+        all([&](const WrongElement& e) { return integer_value(dtype_, e.right) == call_.int_low; }))
+      return {};
     return Identity{kLeftZero, "elements are zero: " + example(worst())};
   }
 
@@ -252,24 +261,30 @@ class Identifier {
     const auto close = std::count_if(wrong_.begin(), wrong_.end(),
                                      [&](const WrongElement& e) { return is_close(answered_, e); });
     if (static_cast<size_t>(close) < wrong_.size() - wrong_.size() / 8) return {};
+    const auto are_all = [&](const auto& test) {
+      return wrong_.size() >= kFewestAlike &&
+             all([&](const WrongElement& e) { return test(actual(e), right(e)); });
+    };
+    // The direction can be another with other parameters.
+    const char* way =
+        are_all(std::greater()) ? "; in one draw, all are too high"
+        : are_all(std::less())  ? "; in one draw, all are too low"
+        : are_all([](double one, double other) { return std::abs(one) < std::abs(other); })
+            ? "; in one draw, all are too near 0"
+            : "";
     if (operation(call_.op).accuracy == Accuracy::bounded)
-      return Identity{
-          kInaccurate,
-          "values are near the right ones, but outside their error bound: " + example(worst()),
-          Layer::transform};
+      return Identity{kInaccurate,
+                      "values are near the right ones, but outside their error bound: " +
+                          example(worst()) + way,
+                      Layer::transform};
     constexpr Int kMostUlps = 1024;
     const Int steps = float_rank(dtype_, worst().actual) - float_rank(dtype_, worst().right);
-    const bool is_above = all([&](const WrongElement& e) { return actual(e) > right(e); });
-    const bool is_below = all([&](const WrongElement& e) { return actual(e) < right(e); });
     return Identity{kInaccurate,
-                    fmt::format("values are near the right ones{}: {}{}",
-                                wrong_.size() < kFewestAlike || is_above == is_below ? ""
-                                : is_above ? ", but too high"
-                                           : ", but too low",
-                                example(worst()),
+                    fmt::format("values are near the right ones: {}{}{}", example(worst()),
                                 std::max(steps, -steps) <= kMostUlps
                                     ? fmt::format(", {} ulp away", decimal(std::max(steps, -steps)))
-                                    : ""),
+                                    : "",
+                                way),
                     Layer::transform};
   }
 
@@ -296,6 +311,13 @@ class Identifier {
     if (!is_inward) return {};
     return Identity{kInaccurate,
                     "values are cut short, and not rounded to nearest: " + example(worst()),
+                    Layer::transform};
+  }
+
+  [[nodiscard]] Found other_formula() const {
+    const auto formula = find_formula(answered_, wrong_);
+    if (!formula) return {};
+    return Identity{kInaccurate, fmt::format("values are as if {}: {}", *formula, example(worst())),
                     Layer::transform};
   }
 

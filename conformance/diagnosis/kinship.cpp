@@ -72,6 +72,14 @@ bool are_of_one_counter(const Profile* profile, const Finding& one, const Findin
                                          : factors.empty() || factors == std::set{Factor::key};
 }
 
+// A row of odd length leaves the next one unaligned, as an offset does.
+bool are_of_one_alignment(const Finding& rows, const Finding& view) {
+  return rows.id == view.id && rows.op == view.op && rows.dtypes == view.dtypes &&
+         !is_generic(rows) && rows.needs_any({Factor::keys}) && rows.needs_any({Factor::tail}) &&
+         view.needs_any({Factor::output_view}) &&
+         view.needs_any({Factor::size}) == rows.needs_any({Factor::size});
+}
+
 // Whether the same words could be said of two unrelated bugs in two operations.
 bool is_common(const Finding& finding) {
   return finding.layer == Layer::layout || finding.id == kConstant || finding.id == kNotFinite ||
@@ -88,7 +96,8 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   const bool is_of_shape = !factors.empty() && !factors.contains(Factor::parameters);
   if ((is_of_shape && a.conditions == b.conditions) || are_of_one_trait(a, b)) return true;
   if (one.symptom != other.symptom || one.grounds_start() != other.grounds_start()) return false;
-  if (are_of_one_formula(a, b) || are_of_one_counter(profile, a, b)) return true;
+  if (are_of_one_formula(a, b) || are_of_one_counter(profile, a, b) || are_of_one_alignment(a, b))
+    return true;
   // Two samplers that are inaccurate in one dtype share its rounding.
   if (a.id == kInaccurate && b.id == kInaccurate && !a.dtypes.empty() && a.dtypes == b.dtypes &&
       std::ranges::all_of(a.dtypes, [](DType dtype) { return width(dtype) == 16; }))

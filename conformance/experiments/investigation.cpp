@@ -81,6 +81,7 @@ class Investigation {
     for (const size_t index : open) {
       if (!explain_by_known(index) && studies_ < kMostStudies) study(index, open);
     }
+    note_exceptions();
     if (unsteady_) blame_laws_on(unsteady_);
     investigate_programs(session_, run_);
     session_.backend.finish();
@@ -163,6 +164,23 @@ class Investigation {
                            known.wrong_share.value_or(known.needs.empty() ? 0 : 1) >= kMostValues &&
                            look_of(failed) != Look::unwritten;
     return hides_all || is_of_same_kind(first, failed);
+  }
+
+  // A study sees a few dozen calls, and the cases that it is to explain may go against it.
+  void note_exceptions() {
+    assign_causes(run_);
+    for (const Cause& cause : run_.causes) {
+      for (const Known& known : known_) {
+        if (known.finding != cause.finding) continue;
+        for (size_t at = 0; at < known.needs.size(); ++at) {
+          known.finding->conditions[at].has_exceptions =
+              std::ranges::any_of(cause.cases, [&](size_t index) {
+                const auto& sent = failure(index).sent;
+                return sent && sent->call.op == known.finding->op && !known.needs[at].is_met(*sent);
+              });
+        }
+      }
+    }
   }
 
   // Whether `seen` is of a known fault that spares the length of `failed`, which shrinking must

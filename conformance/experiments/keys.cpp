@@ -76,6 +76,9 @@ bool note_carry(Specimen& specimen) {
     const int bits = std::countr_zero(boundary.value[0]);
     std::string text = boundary.name;
     std::replace(text.begin(), text.end(), '-', ' ');
+    if (bits < 32 &&
+        specimen.test(with_counter(specimen, u64{1} << 32, -Int{*steps})) == Answer::fails)
+      text += " or 2^32";
     specimen.note(Factor::carry, "a counter that passes " + text,
                   [&profile, bits](const Request& other) {
                     return steps_to_carry(profile, other.effective_call(), bits).has_value();

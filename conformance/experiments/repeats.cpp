@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t kRepeats = 4;
 constexpr u64 kLongDraw = u64{1} << 20;
-// Of a longer history, only the calls of the same operation are searched.
+// Of a longer history, the calls of the same operation are searched, and then one of each kind.
 constexpr size_t kLongestHistory = 1024;
 
 bool are_same(const Observation& one, const Observation& other) {
@@ -20,6 +20,20 @@ std::vector<Observation> ask_repeatedly(Lab& lab, const Request& request) {
     if (all.back().failure && costs_a_restart(all.back().failure->symptom)) break;
   }
   return all;
+}
+
+// The first with each feature, variant, trait and order of size.
+std::vector<AnyRequest> one_of_each_kind(const std::vector<AnyRequest>& requests) {
+  std::set<std::tuple<Feature, std::optional<std::string>, std::optional<Trait>, u64>> seen;
+  std::vector<AnyRequest> kept;
+  for (const AnyRequest& any : requests) {
+    const auto* one = std::get_if<Request>(&any);
+    if (one != nullptr && seen.emplace(one->call.feature(), one->variant, kind_of(*one).trait,
+                                       (std::bit_width(element_count(one->call.shape)) + 3) / 4)
+                              .second)
+      kept.push_back(any);
+  }
+  return kept;
 }
 
 }  // namespace
@@ -72,21 +86,24 @@ std::optional<EarlierCall> find_earlier_call(Lab& lab, std::vector<AnyRequest> e
   };
   if (earlier.empty()) return std::nullopt;
   if (fails_after(std::span(earlier).last(1))) return EarlierCall{earlier.back(), failing};
-  if (earlier.size() > kLongestHistory) {
-    std::erase_if(earlier, [&](const AnyRequest& any) {
-      return !std::holds_alternative<Request>(any) ||
-             std::get<Request>(any).call.op != request.call.op;
-    });
-  }
-  std::span<const AnyRequest> left(earlier);
-  // Where the later half is not enough, the earlier is taken on trust until the end.
-  bool is_shown = false;
-  while (left.size() > 1) {
-    is_shown = fails_after(left.subspan(left.size() / 2));
-    left = is_shown ? left.subspan(left.size() / 2) : left.first(left.size() / 2);
-  }
-  if (left.empty() || (!is_shown && !fails_after(left))) return std::nullopt;
-  return EarlierCall{left.front(), failing};
+  const auto bisect = [&](std::span<const AnyRequest> left) -> std::optional<EarlierCall> {
+    // Where the later half is not enough, the earlier is taken on trust until the end.
+    bool is_shown = false;
+    while (left.size() > 1) {
+      is_shown = fails_after(left.subspan(left.size() / 2));
+      left = is_shown ? left.subspan(left.size() / 2) : left.first(left.size() / 2);
+    }
+    if (left.empty() || (!is_shown && !fails_after(left))) return std::nullopt;
+    return EarlierCall{left.front(), failing};
+  };
+  if (earlier.size() <= kLongestHistory) return bisect(earlier);
+  const std::vector<AnyRequest> kinds = one_of_each_kind(earlier);
+  std::erase_if(earlier, [&](const AnyRequest& any) {
+    return !std::holds_alternative<Request>(any) ||
+           std::get<Request>(any).call.op != request.call.op;
+  });
+  const auto found = bisect(earlier);
+  return found ? found : bisect(kinds);
 }
 
 }  // namespace conform

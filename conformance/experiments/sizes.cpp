@@ -100,6 +100,10 @@ void note_keys(Specimen& specimen) {
 }
 
 void note_rank(Specimen& specimen) {
+  // Its lengths have been tried, so the stream's axis may go too.
+  if (const Shape axes = axes_of(specimen.call());
+      axes.size() > 2 && axes.back() == 1 && draws(specimen.call().op))
+    specimen.adopt(without_axis(specimen.request(), axes.size() - 1));
   const Call call = specimen.call();
   const size_t rank = axes_of(call).size();
   // A batch with a stream takes two by itself.

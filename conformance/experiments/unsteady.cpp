@@ -53,7 +53,7 @@ Finding finding_after(const Session& session, const Request& request, const Obse
       describe_output(session, request, failing,
                       call != nullptr ? std::optional(call->effective_call()) : std::nullopt)
           .identity;
-  if (identity.id == "stale") finding.text += ": " + identity.text;
+  if (identity.id == "stale" || identity.id == kFlushed) finding.text += ": " + identity.text;
   return finding;
 }
 

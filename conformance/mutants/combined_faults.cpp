@@ -124,24 +124,14 @@ void large_calls(Catalogue& c) {
           reply.data.set(reply.data.size() - 1, 0);
         return reply;
       });
-  c.add("variant-carries-at-2^31", "variants/edges")
-      .shows_as("counter-with-false-carry")
+  c.add("variant-has-a-signed-carry", "variants/edges")
+      .shows_as("signed-carry")
       .needing("variant")
       .only(is_torch)
       .when(is_draw)
       .behave([](const Model& model, const Request& request) {
-        Reply reply = model.answer(request);
-        if (request.variant != "wide" || reply.status != Status::ok || key_count(request.call) != 1)
-          return reply;
-        const u64 left = (u64{1} << 31) - low_bits(request.call.key[1], 32);
-        if (left == 0 || left > 8) return reply;
-        Request carried = request;
-        carried.call.key.set(1, request.call.key[1] + (u64{1} << 32));
-        const Array wrong = model.answer(carried).data;
-        for (u64 i = left * model.profile().counter->stride(request.call.feature()).elements;
-             i < wrong.size(); ++i)
-          reply.data.set(i, wrong[i]);
-        return reply;
+        if (request.variant != "wide") return model.answer(request);
+        return ModelBackend(model.profile(), find_mutant("signed-carry")).call(request);
       });
   c.add("late-windows-are-off-by-one", "windows/combinations")
       .shows_as("displaced")

@@ -142,6 +142,9 @@ void add_stream_faults(Catalogue& catalogue) {
   add("period-of-a-million", "distribution/repeats")
       .when(of(Op::uniform, DType::f32))
       .alter(at_block([](KeyWords&, u64& index) { index %= 1'000'003; }));
+  add("f64-normals-repeat-a-tile", "distribution/extremes")
+      .when(of(Op::normal, DType::f64))
+      .alter(at_block([](KeyWords&, u64& index) { index = low_bits(index, 19); }));
   add("repeats-from-2^31", "distribution/huge")
       .when(of(Op::uniform, DType::f32))
       .alter(at_block([](KeyWords&, u64& index) { index = low_bits(index, 31); }));

@@ -63,15 +63,18 @@ constexpr auto names_of(Factor /*any*/) {
 // Something without which the minimal call passes.
 struct Condition {
   Factor factor = Factor::size;
-  std::string text;         // such as "16 keys or more"
-  bool is_example = false;  // one request that happened to matter, and not a class of them
-  bool is_tiny = false;     // a parameter near 0
+  std::string text;             // such as "16 keys or more"
+  bool is_example = false;      // one request that happened to matter, and not a class of them
+  bool is_tiny = false;         // a parameter near 0
+  bool has_exceptions = false;  // a case of the same cause does not meet it
 
   [[nodiscard]] bool is_general() const {
     return !is_example && factor != Factor::rank && factor != Factor::values &&
            factor != Factor::key;
   }
-  bool operator==(const Condition&) const = default;
+  bool operator==(const Condition& other) const {
+    return factor == other.factor && text == other.text && is_example == other.is_example;
+  }
 };
 
 // The ids of findings that say only how far off the values are.

@@ -214,7 +214,7 @@ std::vector<Rule> distribution() {
       {"distribution/extremes",
        RuleKind::law,
        "Among millions of values none is out of range, and the tails have their mass.",
-       {"LAW-7", "LAW-8"},
+       {"LAW-7", "LAW-8", "LAW-12"},
        extreme_cases,
        lacks_oracle},
       declinable({"distribution/wide-ranges",

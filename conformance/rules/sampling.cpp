@@ -21,6 +21,21 @@ void require_counts(Probe& probe, const Census& census, const std::string& where
   probe.require_plausible(counts, kWrongFrequencies);
 }
 
+void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& draws,
+                       const std::function<std::string(size_t)>& label) {
+  // No two runs of this many bits are equal by chance, among the 2^17 that are looked at.
+  constexpr int kBitsInARun = 88;
+  const u64 length = (kBitsInARun - 1) / bits_in_a_value(sampler) + 1;
+  const auto found = repeated_run(draws, length);
+  if (!found) return;
+  const auto [one, other] = *found;
+  probe.require_but_for_chance(
+      false,
+      fmt::format("streams overlap: {} from element {} repeats {} from element {}",
+                  label(other.draw), grouped(other.index), label(one.draw), grouped(one.index)),
+      draws.size() == 1 ? kRepeatsItself : "");
+}
+
 }  // namespace
 
 int bits_in_a_value(Feature sampler) {
@@ -121,17 +136,8 @@ std::vector<u8> ranks_of(Probe& probe, Feature sampler, const Array& values) {
 
 void require_no_repeat(Probe& probe, Feature sampler, const std::vector<Array>& draws,
                        const std::function<std::string(size_t)>& label) {
-  // No two runs of this many bits are equal by chance, among the 2^17 that are looked at.
-  constexpr int kBitsInARun = 88;
-  const u64 length = (kBitsInARun - 1) / bits_in_a_value(sampler) + 1;
   for (const Array& draw : draws) probe.result().compared += draw.size();
-  const auto found = repeated_run(draws, length);
-  if (!found) return;
-  const auto [one, other] = *found;
-  probe.require_but_for_chance(
-      false,
-      fmt::format("streams overlap: {} from element {} repeats {} from element {}",
-                  label(other.draw), grouped(other.index), label(one.draw), grouped(one.index)));
+  search_for_repeat(probe, sampler, draws, label);
 }
 
 void count_extremes(Probe& probe, const Call& parameters, u64 values) {
@@ -150,6 +156,9 @@ void count_extremes(Probe& probe, const Call& parameters, u64 values) {
     if (done == 1 && length > 1) {
       require_distributed(probe, parameters, draw->slice({length / 2, length / 2}),
                           "in the second half of a long draw, ");
+      // The rule on repeats draws as many only in the usual dtype.
+      if (has_default_parameters(parameters) && !has_usual_dtype(parameters.feature()))
+        search_for_repeat(probe, parameters.feature(), {*draw}, [](size_t) { return "a draw"; });
     }
   }
   if (const std::string limits = census.limits(); !limits.empty()) {

@@ -60,8 +60,15 @@ std::vector<Group> groups_by_cause(const std::string& profile, std::vector<CaseR
   assign_causes(run);
   std::vector<Group> groups;
   for (const Cause& cause : run.causes) {
-    Group& group = groups.emplace_back(Group{{}, cause.text, cause.reproduced ? cause.id : ""});
-    for (const size_t index : cause.cases) group.failures.push_back(std::move(run.cases[index]));
+    // A broken law's entry names one rule, and its cause may be in several.
+    std::map<std::string, Group> by_rule;
+    for (const size_t index : cause.cases) {
+      CaseResult& failed = run.cases[index];
+      const std::string rule = failed.failure->symptom == Symptom::law_broken ? failed.rule : "";
+      by_rule.try_emplace(rule, Group{{}, cause.text, cause.reproduced ? cause.id : ""})
+          .first->second.failures.push_back(std::move(failed));
+    }
+    for (auto& [rule, group] : by_rule) groups.push_back(std::move(group));
   }
   return groups;
 }

@@ -27,16 +27,18 @@ void require_same_backend(Description first, const Description& other) {
 }  // namespace
 
 Jobs::Jobs(const Session& session, const std::vector<const Case*>& cases, const Waivers& waivers,
-           std::vector<std::unique_ptr<Backend>> others, bool may_run_ahead)
+           std::vector<std::unique_ptr<Backend>> others, bool may_run_ahead, Started started)
     : session_(session),
       cases_(cases),
       waivers_(waivers),
       others_(std::move(others)),
+      started_(std::move(started)),
       limit_(cases.size()) {
   jobs_.emplace_back(session.backend, session.profile);
   if (others_.empty()) alone_ = &jobs_.front();
   if (others_.empty() && may_run_ahead) {
     overlap_.emplace(session.backend, cases.size(), [this](size_t index, bool defers) {
+      started_(index);
       return std::make_unique<OpenAttempt>(session_for(*alone_, index), *cases_[index], defers);
     });
   }
@@ -102,6 +104,7 @@ void Jobs::help(Job& job) {
 }
 
 Attempt Jobs::take(size_t index) {
+  if (!overlap_) started_(index);
   if (overlap_) return overlap_->take(index);
   if (alone_ != nullptr) return run(*alone_, index);
   const auto has_arrived = [&] { return done_.contains(index); };

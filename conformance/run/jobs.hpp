@@ -25,10 +25,13 @@ namespace conform {
 // time-out, so the job that met it runs all the later cases alone.
 class Jobs {
  public:
+  // Is told, on the caller's thread, which case the run now waits for.
+  using Started = std::function<void(size_t index)>;
+
   // One more job for each of `others`. The session has been greeted, and all three references must
   // outlive this. Unless `may_run_ahead`, a single job starts no case before it is taken.
   Jobs(const Session& session, const std::vector<const Case*>& cases, const Waivers& waivers,
-       std::vector<std::unique_ptr<Backend>> others, bool may_run_ahead);
+       std::vector<std::unique_ptr<Backend>> others, bool may_run_ahead, Started started);
   Jobs(const Jobs&) = delete;
   Jobs& operator=(const Jobs&) = delete;
   ~Jobs() { join(); }
@@ -66,6 +69,7 @@ class Jobs {
   const std::vector<const Case*>& cases_;
   const Waivers& waivers_;
   std::vector<std::unique_ptr<Backend>> others_;
+  Started started_;
   std::deque<Job> jobs_;
   std::vector<std::thread> threads_;
   Job* alone_ = nullptr;

@@ -147,11 +147,10 @@ class Run {
     std::vector<std::unique_ptr<Backend>> others;
     while (others.size() + 1 < std::min(options_.jobs, cases_.size()))
       others.push_back(options_.connect());
-    Jobs jobs(session_, cases_, waivers_, std::move(others), !options_.fail_fast);
-    for (size_t i = 0; i < cases_.size() && run_.message.empty(); ++i) {
+    Jobs jobs(session_, cases_, waivers_, std::move(others), !options_.fail_fast, [this](size_t i) {
       if (options_.progress) options_.progress(i, cases_.size(), cases_[i]->id);
-      record(i, jobs.take(i));
-    }
+    });
+    for (size_t i = 0; i < cases_.size() && run_.message.empty(); ++i) record(i, jobs.take(i));
     for (const Ending& ending : jobs.finish()) note_ending(ending);
     if (!jobs.complaint().empty())
       run_.notices.push_back("a job did not start, so the others ran its cases: " +

@@ -120,6 +120,44 @@ TEST_CASE("values that come from other bits of the stream are traced to them") {
   CHECK_THAT(cause.text, Contains("is bit 26 of element i of bits-u32, not bit 23 of"));
 }
 
+TEST_CASE("another formula is named where it gives every value") {
+  const Cause cause = only_cause(
+      {.damage =
+           [](const Element& e) {
+             if (e.call.op != Op::normal) return e.bits;
+             const Call standard = sampler_call({Op::normal, e.dtype}, e.call.key, e.call.shape);
+             const auto z = static_cast<float>(
+                 float_value(e.dtype, evaluate(torch(), standard, {e.position, 1})[0]));
+             return float_bits(
+                 e.dtype, z * static_cast<float>(e.call.std) + static_cast<float>(e.call.mean));
+           }},
+      "known-answers/rare-words/normal-f16/*");
+  CHECK_THAT(cause.text, Contains("the standard normal is rounded to f16 before scaling"));
+}
+
+TEST_CASE("subnormals that are only rounded down are not said to be flushed") {
+  const Cause cause = only_cause(
+      {.damage =
+           [](const Element& e) {
+             const u64 size = e.bits & 0x7fff;
+             return e.dtype == DType::f16 && size > 0 && size < 0x400 ? e.bits - 1 : e.bits;
+           }},
+      "known-answers/parameters/*normal-f16/subnormal");
+  CHECK_THAT(cause.text, Contains("too near 0") && !Contains("flushed"));
+}
+
+TEST_CASE("a condition that one of its cases lacks is not called the only way") {
+  const Cause cause = only_cause({.damage =
+                                      [](const Element& e) {
+                                        const bool is_batch = e.call.key.shape.size() > 1;
+                                        return is_batch && e.position / e.call.shape.back() >= 65535
+                                                   ? kFillWord >> 56
+                                                   : e.bits;
+                                      }},
+                                 "known-answers/large/bits-u8/*");
+  CHECK_THAT(cause.text, Contains("needs 65,536 keys or more"));
+}
+
 TEST_CASE("a compiled step is shrunk like a call") {
   const Cause cause = only_cause({.compile =
                                       [](const Model& model, const ProgramRequest& request) {

@@ -120,6 +120,11 @@ class Waiving(CauseTest):
                     self.failures(*cases, "--backend=random123"), (["fixed-known-failure"], [])
                 )
 
+    def test_a_cause_in_several_laws_is_waived_in_each(self):
+        run = ("--profile=laws", "--backend=mutant:dropout-not-scaled", "--op=dropout", "--dtype=f32")
+        self.assertGreater(len({entry["rule"] for entry in self.draft(*run)}), 1)
+        self.conform("run", KNOWN, *run)
+
     def test_entry_of_another_profile_waives_nothing_and_is_kept(self):
         (entry,) = self.draft(FEW, *self.changed(reply=BAD_UNIFORM))
         other = (FEW, "--profile=jax-philox4x32", *self.changed(reply=BAD_UNIFORM))

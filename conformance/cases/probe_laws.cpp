@@ -1,0 +1,66 @@
+// The probe's claims that compare a backend with itself.
+#include "conformance/cases/probe.hpp"
+#include "conformance/diagnosis/wrong_elements.hpp"
+
+namespace conform {
+
+// A law says that two answers clash; the oracle, where there is one, says which is wrong and how.
+void Probe::blame_wrong_reply(const std::string& complaint) {
+  for (auto& [request, output] : unjudged_) {
+    const Call call = request.effective_call();
+    const Array values = output ? *output : output_of(request);
+    const JudgedOutput sample(values, request.windows);
+    if (agreement(sample, oracle_for(call, sample)).holds() || is_widened(profile, call, sample))
+      continue;
+    CaseFailed found = wrong_values(request, sample, oracle_for(call, sample));
+    found.failure.message = complaint + "; against the oracle, this call is wrong";
+    throw std::move(found);
+  }
+}
+
+void Probe::fail_law(Failure broken) {
+  blame_wrong_reply(broken.message);
+  throw CaseFailed{std::move(broken)};
+}
+
+void Probe::same(const std::string& claim, const Array& expected, const Array& actual) {
+  result_.compared += actual.size();
+  if (expected.bytes == actual.bytes) return;
+  Failure broken = failure(Symptom::law_broken, "this law is broken: " + claim);
+  if (expected.bytes.size() == actual.bytes.size())
+    broken.difference = exact_difference(expected, actual);
+  blame_wrong_reply(broken.message);
+  if (!unjudged_.empty() && latest_ && latest_->call.op == Op::normal)
+    broken.message +=
+        "; each reply is within its error bound, so one element is worked out in two ways";
+  throw CaseFailed{std::move(broken)};
+}
+
+void Probe::differ(const std::string& claim, const Array& one, const Array& other) {
+  result_.compared += one.size();
+  require_but_for_chance(one.bytes != other.bytes, "this law is broken: " + claim);
+}
+
+void Probe::require_but_for_chance(bool holds, const std::string& complaint,
+                                   const std::string& grounds) {
+  if (!holds && profile.has_oracle() && profile.key_bits() < 64)
+    return blame_wrong_reply(complaint);
+  require(holds, complaint, grounds);
+}
+
+// A case's nth claim gets 1 / (n (n + 1)) of its share, so that any number of them fit.
+void Probe::require_plausible(const std::vector<Count>& counts, const std::string& grounds) {
+  const double nth = ++statistical_claims_;
+  const double share = kFalseAlarmBudget / 2 / static_cast<double>(session_.registered_cases);
+  if (const auto finding = implausible(counts, share / (nth * (nth + 1))))
+    require_but_for_chance(false, *finding, grounds);
+}
+
+void Probe::require(bool holds, const std::string& complaint, const std::string& grounds) {
+  if (holds) return;
+  Failure broken = failure(Symptom::law_broken, complaint);
+  broken.grounds = grounds;
+  fail_law(std::move(broken));
+}
+
+}  // namespace conform
