@@ -30,9 +30,13 @@ void Probe::same(const std::string& claim, const Array& expected, const Array& a
   if (expected.bytes.size() == actual.bytes.size())
     broken.difference = exact_difference(expected, actual);
   blame_wrong_reply(broken.message);
-  if (!unjudged_.empty() && latest_ && latest_->call.op == Op::normal)
+  // An output that was not kept has been asked for again, and may have been another.
+  if (!unjudged_.empty() && latest_ && latest_->call.op == Op::normal &&
+      std::ranges::all_of(unjudged_, [](const Exchange& one) { return one.output.has_value(); })) {
     broken.message +=
         "; each reply is within its error bound, so one element is worked out in two ways";
+    broken.each_is_allowed = true;
+  }
   throw CaseFailed{std::move(broken)};
 }
 

@@ -236,7 +236,8 @@ class Investigation {
   void blame_laws_on(const std::shared_ptr<Finding>& finding) {
     for (CaseResult& result : run_.cases) {
       if (is_failure(result.outcome) && result.failure->symptom == Symptom::law_broken &&
-          result.failure->difference && session_.profile.has_oracle())
+          result.failure->difference && !result.failure->each_is_allowed &&
+          session_.profile.has_oracle())
         result.failure->finding = finding;
     }
   }

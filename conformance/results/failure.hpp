@@ -134,6 +134,7 @@ struct Failure {
   std::shared_ptr<const Request> sent;
   std::shared_ptr<const ProgramRequest> sent_program;
   std::string whole_request;
+  bool each_is_allowed = false;      // of the replies that break a law. Reports do not store it
   std::shared_ptr<Finding> finding;  // shared by the failures that it explains
 
   // The first words of the grounds, less their numbers: the rest tends to vary with the call.
