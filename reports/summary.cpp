@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <regex>
 
 #include "conformance/results/verdict.hpp"
 
@@ -23,6 +24,29 @@ std::string features_text(const std::set<Feature>& features) {
     parts.push_back(all ? name(op) : fmt::format("{} {}", name(op), fmt::join(dtypes, ", ")));
   }
   return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+// Observations that differ only in their arguments' values are given once: a backend that refuses
+// wide seeds does so in dozens of cases.
+void add_observations(const RunResult& run, std::vector<std::string>& remarks) {
+  static const std::regex value("=[-+.0-9e]{1,32}");
+  std::vector<std::pair<std::string, u64>> firsts;  // each with the number of others like it
+  std::map<std::string, size_t> places;
+  for (const CaseResult& result : run.cases) {
+    if (result.observation.empty()) continue;
+    const auto [place, is_new] =
+        places.try_emplace(std::regex_replace(result.observation, value, "="), firsts.size());
+    if (is_new) {
+      firsts.emplace_back(result.observation, 0);
+    } else {
+      ++firsts[place->second].second;
+    }
+  }
+  for (const auto& [text, others] : firsts) {
+    remarks.push_back(fmt::format(
+        "observed: {}{}", text,
+        others == 0 ? "" : fmt::format(" (and the like in {})", counted(others, "more case"))));
+  }
 }
 
 // Skips for want of a feature, or of a trait, are listed together: there can be dozens.
@@ -239,9 +263,7 @@ std::vector<std::string> remarks_of(const RunResult& run) {
     remarks.push_back("ignored in hello: " + phrase);
   remarks.insert(remarks.end(), run.notices.begin(), run.notices.end());
   add_arithmetic(run, remarks);
-  for (const CaseResult& result : run.cases) {
-    if (!result.observation.empty()) remarks.push_back("observed: " + result.observation);
-  }
+  add_observations(run, remarks);
   add_skips(run, remarks);
   add_waivers(run, remarks);
   if (run.verdict == Verdict::failed && !run.message.empty())

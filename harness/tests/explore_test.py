@@ -27,7 +27,9 @@ class Explore(ConformTest):
 
     def test_so_is_one_in_a_compiled_program(self):
         backend = "--backend=mutant:compiled-large-tail-is-zero"
-        text = self.conform("explore", backend, "--for=2", "--seed=3", "--save=mine", status=FAILED).text
+        text = self.conform(
+            "explore", backend, "--for=2", "--seed=3", "--save=mine", status=FAILED
+        ).text
         self.says(text, "only with a compiled program", "failed: 1 finding")
         self.conform("run", backend, *MINE, status=FAILED)
         self.conform("run", "--backend=cpu", *MINE)

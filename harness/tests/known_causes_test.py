@@ -121,7 +121,12 @@ class Waiving(CauseTest):
                 )
 
     def test_a_cause_in_several_laws_is_waived_in_each(self):
-        run = ("--profile=laws", "--backend=mutant:dropout-not-scaled", "--op=dropout", "--dtype=f32")
+        run = (
+            "--profile=laws",
+            "--backend=mutant:dropout-not-scaled",
+            "--op=dropout",
+            "--dtype=f32",
+        )
         self.assertGreater(len({entry["rule"] for entry in self.draft(*run)}), 1)
         self.conform("run", KNOWN, *run)
 

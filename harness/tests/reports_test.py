@@ -414,12 +414,24 @@ class EveryFormatTest(unittest.TestCase):
         for junit in (reports.junit, reports.rules):
             self.assertEqual(junit.find(".//error").get("message"), "unavailable: no device")
 
+    def test_observations_that_differ_only_in_a_value_are_given_once(self):
+        texts = ["key seed=7 is odd", "key seed=-9 is odd", "key seed=8 is even"]
+        cases = [{**PASSING.json["cases"][0], "observation": text} for text in texts]
+        items = Reports.of({**PASSING.json, "cases": cases}).page.texts("li")
+        self.assertEqual(
+            [item for item in items if item.startswith("observed")],
+            [
+                "observed: key seed=7 is odd (and the like in 1 more case)",
+                "observed: key seed=8 is even",
+            ],
+        )
+
     def test_long_logs_stay_within_what_github_and_gitlab_take(self):
         crash = {**failures(FAILING)[0], "outcome": "crash", "symptom": "crash"}
         del crash["difference"], crash["evidence"]
         crash["log"] = ("<" * 99 + "\n") * 200
         cases = [{**crash, "id": f"a/b/{n}", "message": f"signal {n}"} for n in range(500)]
-        cases += [{**PASSING.json["cases"][0], "observation": "&" * 5000}] * 300
+        cases += [{**PASSING.json["cases"][0], "observation": "&" * (5000 + n)} for n in range(300)]
         reports = Reports.of({**FAILING.json, "cases": cases})
         self.assertLess(len(reports.markdown.encode()), 2**20 // 4)
         self.assertIn("more remarks", reports.markdown)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 import importlib
+import sys
 
 import package  # noqa: F401
 
