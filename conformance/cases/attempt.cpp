@@ -89,7 +89,7 @@ double OpenAttempt::step(const std::function<void()>& work) {
     result.outcome = Outcome::fail;
     result.failure = std::move(failed.failure);
     if (case_.rule->declinable && !session_.profile.has_oracle() &&
-        result.failure->symptom == Symptom::law_broken)
+        result.failure->symptom == Symptom::law_broken && result.failure->grounds != kRepeatsItself)
       result.failure->message +=
           fmt::format(" (a design that does not promise this may decline {})", case_.rule->id);
   } catch (CaseSkipped& skipped) {

@@ -137,8 +137,14 @@ std::optional<std::string> find_formula(const Answered& answered,
     const auto missed = std::ranges::count_if(received, [&](const auto& one) {
       return float_bits(call.dtype, formula.at(one.first)) != one.second;
     });
-    if (static_cast<size_t>(missed) <= allowed && !formula.departures.empty())
+    if (static_cast<size_t>(missed) > allowed) continue;
+    if (!formula.departures.empty())
       return fmt::format("{}", fmt::join(formula.departures, ", and "));
+    // The contract's own formula fits, so the fault is in the step after it (JAX-7).
+    if (call.op == Op::uniform && std::ranges::all_of(wrong, [&](const WrongElement& element) {
+          return answered.number(element.actual) < formula.addend;
+        }))
+      return "a result below `low` is not raised to `low`";
   }
   return {};
 }

@@ -19,6 +19,7 @@ constexpr u64 kBitsToMatch = 22;
 // With fewer wrong elements, what they have in common could be chance.
 constexpr size_t kFewestAlike = 24;
 constexpr size_t kElementsTried = 48;
+constexpr const char* kSomeBits = "some-bits";
 
 // "3, 8 to 15"
 std::string bits_text(u64 mask) {
@@ -52,7 +53,8 @@ class Identifier {
           &Identifier::rearranged_bits, &Identifier::narrower, &Identifier::another_call,
           &Identifier::displaced, &Identifier::other_rounding, &Identifier::other_formula,
           &Identifier::inaccurate, &Identifier::out_of_range, &Identifier::other_rounds,
-          &Identifier::some_bits, &Identifier::affine, &Identifier::other_bits}) {
+          &Identifier::one_carry, &Identifier::some_bits, &Identifier::affine,
+          &Identifier::other_bits}) {
       if (Found found = (this->*look)()) return *found;
     }
     return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
@@ -349,9 +351,33 @@ class Identifier {
     const char* how = (set & differing) == 0     ? ", which are 0"
                       : (clear & differing) == 0 ? ", which are 1"
                                                  : "";
-    return Identity{"some-bits",
+    return Identity{kSomeBits,
                     fmt::format("values are right but for bits {}{}", bits_text(differing), how),
                     Layer::bits};
+  }
+
+  // Each integer is off by the same power of two.
+  [[nodiscard]] Found one_carry() const {
+    if (call_.op != Op::bits && !gives_keys(call_.op)) return {};
+    const int bits = width(dtype_);
+    const auto distance = [&](const WrongElement& e) {
+      return std::min(low_bits(e.actual - e.right, bits), low_bits(e.right - e.actual, bits));
+    };
+    const u64 first = distance(wrong_.front());
+    // Of a wrong value's bits, this many go to choosing the power and its sign.
+    const u64 chosen = std::bit_width(static_cast<unsigned>(bits));
+    if (!std::has_single_bit(first) || bits * wrong_.size() < kBitsToMatch + chosen ||
+        !all([&](const WrongElement& e) { return distance(e) == first; }))
+      return {};
+    // Among many, a carry would have gone on into the next bit.
+    if (wrong_.size() >= 8 &&
+        all([&](const WrongElement& e) { return (e.actual ^ e.right) == first; }))
+      return {};
+    const int bit = std::countr_zero(first);
+    return Identity{
+        kSomeBits,
+        fmt::format("values are off by exactly {}, as if bit {} gained or lost a carry: {}",
+                    bit == 0 ? "1" : fmt::format("2^{}", bit), bit, example(wrong_.front()))};
   }
 
   [[nodiscard]] Found affine() const {

@@ -41,6 +41,7 @@ class SizeStudy {
     if ((passing || fails_further_down()) && search_smaller()) passing = larger_that_passes();
     if (!passing) return note_least();
     if (const auto rhythm = find_rhythm(*passing)) return note_rhythm(*rhythm);
+    if (const auto rhythm = find_multiples()) return note_rhythm(*rhythm);
     if (note_only_range(*passing)) return;
     specimen_.note_example(
         Factor::tail,
@@ -124,6 +125,20 @@ class SizeStudy {
       if (foretells(rhythm)) return rhythm;
     }
     return std::nullopt;
+  }
+
+  // A tile need not be a power of two. Its size divides every length that fills whole tiles.
+  std::optional<Rhythm> find_multiples() {
+    const u64 least = size();
+    u64 period = least;
+    for (const u64 prime : {2, 3, 5, 7}) {
+      while (period % prime == 0 && fails(least + period / prime)) period /= prime;
+    }
+    const Rhythm rhythm{period, 0, 1};
+    const bool holds = period > 2 && period <= kLongestPeriod &&
+                       specimen_.elements() / least * period * 6 <= kLargestSearched &&
+                       foretells(rhythm);
+    return holds ? std::optional(rhythm) : std::nullopt;
   }
 
   bool foretells(const Rhythm& rhythm) {

@@ -36,11 +36,22 @@ class ParameterShrinker {
   bool surely_passes(const Value& value) { return specimen_.surely_passes(with(value)); }
   Answer test(const Value& value) { return specimen_.test(with(value)); }
 
+  // `high` stands for the width if the range fails further up too.
+  std::string noun() {
+    const Request moved = with_parameters(specimen_.request(), [](Call& call) {
+      call.int_low += 5;
+      call.int_high += 5;
+    });
+    const bool is_width = specimen_.call().op == Op::randint && specimen_.call().int_low == 0 &&
+                          parameter_.name == "high" && specimen_.test(moved) == Answer::fails;
+    return is_width ? "a width, `high` - `low`," : fmt::format("a `{}`", parameter_.name);
+  }
+
   // `phrase` has what follows the parameter's name.
   template <class Number>
   void note(Condition phrase, const std::function<bool(Number)>& is_met) {
     phrase.factor = Factor::parameters;
-    phrase.text = fmt::format("a `{}` {}", parameter_.name, phrase.text);
+    phrase.text = fmt::format("{} {}", noun(), phrase.text);
     specimen_.note(
         {phrase, [&parameter = parameter_, mine = specimen_.call(), is_met](const Request& other) {
            Call call = other.effective_call();

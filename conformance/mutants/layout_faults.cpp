@@ -58,6 +58,13 @@ void tails(Catalogue& c) {
       .when(is_draw)
       .damage([](const Element& e) { return in_tail(e, 4) ? kFillWord : e.bits; });
   c.narrowed_to("tail-unwritten-in-i16", "known-answers/lengths", of(Op::bits, DType::i16));
+  c.add("last-whole-tile-unwritten", "known-answers/large")
+      .shows_as("never-written")
+      .needing("a multiple of 640")
+      .when(of(Op::uniform))
+      .damage([](const Element& e) {
+        return e.length % 640 == 0 && e.index + 640 >= e.length ? kFillWord : e.bits;
+      });
   c.add("last-row-element-left-zero", "known-answers/lengths")
       .shows_as("left-zero")
       .needing("1 modulo 16")

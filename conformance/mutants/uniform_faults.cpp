@@ -106,13 +106,14 @@ void units(Catalogue& c) {
       .alter(each_unit([](double unit, DType) { return std::pow(unit, 1.1); }));
 }
 
-// Replaces the scaling of each unit x.
+// Replaces the scaling of each unit x. Reversed bounds keep the contract's, so that a missing clamp
+// is not taken for another formula.
 Alter scale_by(double (*formula)(const Call& call, double x)) {
-  return [formula](Profile& profile) {
-    profile.scale = [formula](const Call& call, Fusing, std::span<double> values) {
-      for (double& value : values) value = formula(call, value);
-    };
-  };
+  return wrap(&Profile::scale, [formula](const auto& inner, const Call& call, Fusing fusing,
+                                         std::span<double> values) {
+    if (call.low > call.high) return inner(call, fusing, values);
+    for (double& value : values) value = formula(call, value);
+  });
 }
 
 Alter after_scaling(double (*change)(const Call& call, double value)) {

@@ -113,6 +113,11 @@ struct Evidence {
   Grade grade;
 };
 
+// The grounds of a failure, so that one fault is one cause under any number of rules.
+inline constexpr const char* kOutOfItsRange = "out of range";
+inline constexpr const char* kWrongFrequencies = "wrong frequencies";
+inline constexpr const char* kRepeatsItself = "repeats itself";
+
 struct Failure {
   Symptom symptom = Symptom::law_broken;
   std::string message;

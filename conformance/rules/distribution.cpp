@@ -112,12 +112,17 @@ void range_cases(Cases& cases) {
 
 void frequency_cases(Cases& cases) {
   for (const Subject& subject : elementwise_subjects(cases.profile)) {
-    cases.add(subject.feature, kStatisticalDraw.name(),
-              [parameters = subject.general](Probe& probe) {
-                const Call call = sized(probe, parameters, kStatisticalDraw);
-                require_frequencies(probe, call, probe.get(call));
-              },
-              {.heavy = !subject.main});
+    const auto add = [&](Extent extent, Schedule schedule) {
+      cases.add(
+          subject.feature, extent.name(),
+          [parameters = subject.general, extent](Probe& probe) {
+            const Call call = sized(probe, parameters, extent);
+            require_frequencies(probe, call, probe.get(call));
+          },
+          schedule);
+    };
+    add(kStatisticalDraw, {.heavy = !subject.main});
+    if (subject.main) add(kWholeTiles, {.shape_only = true, .heavy = true});
     cases.add(subject.feature, "defaults",
               [call = subject.plain](Probe& probe) {
                 Array all = probe.get(sized(probe, call, kStatisticalDraw));

@@ -9,6 +9,7 @@ constexpr u64 power(int exponent) { return u64{1} << exponent; }
 
 // More keys than the 65,535 blocks of a CUDA grid's second dimension.
 constexpr u64 kPastGrid = 66'001;
+constexpr u64 kWholeTilesOfKeys = power(8) * 3 * 5 * 7;
 
 struct LargeCall {
   bool applies = true;
@@ -30,11 +31,16 @@ std::vector<LargeCall> large_calls(const Subject& subject, bool plain) {
     return {{.extent = {power(21) + 1029}},
             {.extent = {kPastGrid, 3}},
             {.extent = {2, kPastGrid}},
+            {.extent = kWholeTiles, .shape_only = true},
+            {.extent = kWholeDecimalTiles, .shape_only = true},
             {.extent = {power(24) + 1029}, .tier = Tier::full},
             {.extent = {3, power(20) + 3}, .tier = Tier::full}};
   }
-  if (subject.feature == kFoldIn)
-    return {{.extent = {1, kPastGrid}}, {.extent = {1, power(20) + 3}, .tier = Tier::full}};
+  if (subject.feature == kFoldIn) {
+    return {{.extent = {1, kPastGrid}},
+            {.extent = {1, kWholeTilesOfKeys}, .shape_only = true},
+            {.extent = {1, power(20) + 3}, .tier = Tier::full}};
+  }
   const bool main = subject.main;
   return {{.extent = {power(gets_longest_draw(subject.feature) ? 22 : 18) + 1029}},
           {.extent = {power(main ? 17 : 14) + 3, 3}, .shape_only = !main},
@@ -43,6 +49,10 @@ std::vector<LargeCall> large_calls(const Subject& subject, bool plain) {
           {.applies = main, .extent = {power(16)}, .shape_only = !plain},
           {.applies = main, .extent = {power(20)}, .shape_only = !plain},
           {.applies = main, .extent = {4096, 4}, .shape_only = !plain},
+          {.extent = kWholeTiles, .shape_only = !plain},
+          {.extent = kWholeDecimalTiles, .shape_only = true},
+          {.applies = main, .extent = {power(13) * 45}, .shape_only = true},
+          {.applies = main, .extent = {3, kWholeTilesOfKeys}, .shape_only = true},
           {.applies = plain, .extent = {4099, 1031}},
           {.extent = {power(24) + 1029}, .tier = Tier::full},
           {.extent = {power(22) + 3, 3}, .tier = Tier::full},

@@ -56,7 +56,11 @@ void require_integer_resolution(Probe& probe, const Call& call, const Array& dra
 }
 
 void require_float_resolution(Probe& probe, const Call& call, const Array& draw) {
-  probe.result().compared += draw.size();
+  // A stream that starts again has its values twice too, and that cannot be declined.
+  if (has_default_parameters(call))
+    require_no_repeat(probe, call.feature(), {draw}, [](size_t) { return "a draw"; });
+  else
+    probe.result().compared += draw.size();
   const int bits = precision(call.dtype);
   std::vector<Count> counts;
   if (call.op == Op::uniform && has_default_parameters(call)) {

@@ -31,8 +31,11 @@ void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& 
   const auto [one, other] = *found;
   probe.require_but_for_chance(
       false,
-      fmt::format("streams overlap: {} from element {} repeats {} from element {}",
-                  label(other.draw), grouped(other.index), label(one.draw), grouped(one.index)),
+      fmt::format("streams overlap: {} from element {} repeats {} from element {}{}",
+                  label(other.draw), grouped(other.index), label(one.draw), grouped(one.index),
+                  one.draw == other.draw && other.index > one.index
+                      ? ", which is " + grouped(other.index - one.index) + " before"
+                      : ""),
       draws.size() == 1 ? kRepeatsItself : "");
 }
 

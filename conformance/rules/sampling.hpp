@@ -14,11 +14,6 @@ inline const Shape kCuboid{7, 73, 131};
 // One request of a count that takes many.
 inline constexpr u64 kChunkOfCount = u64{1} << 21;
 
-// The grounds of a failure, so that one fault is one cause under any number of rules.
-inline constexpr const char* kOutOfItsRange = "out of range";
-inline constexpr const char* kWrongFrequencies = "wrong frequencies";
-inline constexpr const char* kRepeatsItself = "repeats itself";
-
 // The sampler that shows most of a generator's stream, of those that the backend lists.
 Feature source_of(Probe& probe);
 // With the default parameters, from a single key.

@@ -29,6 +29,11 @@ inline constexpr Extent kShort{9};
 inline constexpr Extent kBulk{1031};
 inline constexpr Extent kRows{67, 3};
 
+// A tile need not be a power of two. Most of the likely ones divide one of these, and leave no
+// tail.
+inline constexpr Extent kWholeTiles{u64{1024} * 3 * 5 * 7};
+inline constexpr Extent kWholeDecimalTiles{u64{1000} * 8 * 9};
+
 struct Subject {
   Feature feature;
   // Defaults, whose arithmetic is exact: a law may compare two calls' bits.

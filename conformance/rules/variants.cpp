@@ -120,13 +120,17 @@ void repeat_in_variants(Probe& probe, const std::vector<Case>& originals, size_t
   }
 }
 
-// Just past a whole number of waves, for a grid of any power of two times a small odd number.
+// At and just past a whole number of waves, for a grid of any power of two times a small odd
+// number.
 void check_last_waves(Probe& probe, Feature sampler) {
-  for (const u64 waves : {1 << 17, 3 << 15, 5 << 14, 7 << 14, 9 << 13}) {
-    Request request{sampler_call(sampler, probe.keys(), {waves + 1 + probe.dice.below(3)})};
+  const auto check = [&](u64 length) {
+    const Request request{sampler_call(sampler, probe.keys(), {length})};
     probe.check(request);
     check_instance(probe, kInVariants, request);
-  }
+  };
+  for (const u64 waves : {1 << 17, 3 << 15, 5 << 14, 7 << 14, 9 << 13})
+    check(waves + 1 + probe.dice.below(3));
+  check(kWholeTiles.length);
 }
 
 void edge_cases(Cases& cases) {

@@ -14,16 +14,17 @@ using Catch::Contains;
 
 const Profile& torch() { return *find_oracle_profile(kDefaultProfile); }
 
-std::vector<Cause> causes_of(Backend& backend, const std::vector<std::string>& filters) {
-  static const std::vector<Case> cases = all_cases(torch(), {});
+std::vector<Cause> causes_of(Backend& backend, const std::vector<std::string>& filters,
+                             const Profile& profile = torch()) {
   RunOptions options;
   options.selection.filters = filters;
-  return run_cases(backend, torch(), cases, options).causes;
+  return run_cases(backend, profile, all_cases(profile, {}), options).causes;
 }
 
-Cause only_cause(const Mutant& mutant, const std::string& filter) {
-  ModelBackend backend(torch(), &mutant);
-  const std::vector<Cause> causes = causes_of(backend, {filter});
+Cause only_cause(const Mutant& mutant, const std::string& filter,
+                 const Profile& profile = torch()) {
+  ModelBackend backend(profile, &mutant);
+  const std::vector<Cause> causes = causes_of(backend, {filter}, profile);
   REQUIRE(causes.size() == 1);
   return causes.front();
 }
@@ -133,6 +134,52 @@ TEST_CASE("another formula is named where it gives every value") {
            }},
       "known-answers/rare-words/normal-f16/*");
   CHECK_THAT(cause.text, Contains("the standard normal is rounded to f16 before scaling"));
+}
+
+TEST_CASE("a missing clamp is not taken for another formula") {
+  const Profile& jax = *find_oracle_profile("jax-threefry2x32");
+  const Cause cause = only_cause(
+      {.damage =
+           [&](const Element& e) {
+             if (e.call.op != Op::uniform || e.call.low <= e.call.high) return e.bits;
+             const Call unit = sampler_call({Op::uniform, e.dtype}, e.call.key, e.call.shape);
+             const double x = float_value(e.dtype, evaluate(jax, unit, {e.position, 1})[0]);
+             return float_bits(e.dtype, x * (e.call.high - e.call.low) + e.call.low);
+           }},
+      "known-answers/parameters/*uniform-f64/*", jax);
+  CHECK_THAT(cause.text, Contains("is not raised to `low`"));
+}
+
+TEST_CASE("values that are off by one power of two are said to be so") {
+  const Cause cause = only_cause(
+      {.damage =
+           [](const Element& e) { return e.bits % 4096 == 5 ? e.bits + (u64{1} << 40) : e.bits; }},
+      "known-answers/large/bits-u64/72000");
+  CHECK_THAT(cause.text, Contains("off by exactly 2^40"));
+}
+
+TEST_CASE("a slip at one value is not said to be in all that are as wide") {
+  const Cause cause = only_cause({.damage =
+                                      [](const Element& e) {
+                                        if (e.call.op != Op::key || e.call.seed != pow2(32))
+                                          return e.bits;
+                                        return u64{0};
+                                      }},
+                                 "known-answers/seeds/*");
+  CHECK_FALSE(cause.reproduced);
+  CHECK_THAT(cause.text, Contains("a `seed` such as 2^32"));
+}
+
+TEST_CASE("a fault that needs a width of range is not put down to its high bound") {
+  const Cause cause =
+      only_cause({.damage =
+                      [](const Element& e) {
+                        const bool is_wide =
+                            e.call.op == Op::randint && e.call.int_high - e.call.int_low >= 300;
+                        return is_wide ? e.bits ^ 1 : e.bits;
+                      }},
+                 "known-answers/parameters/*randint-i32/*");
+  CHECK_THAT(cause.text, Contains("a width, `high` - `low`, of 300 or more"));
 }
 
 TEST_CASE("subnormals that are only rounded down are not said to be flushed") {

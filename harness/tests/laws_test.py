@@ -30,6 +30,16 @@ class Laws(ConformTest):
         report = self.laws("--backend=mutant:fold-adds-to-key", "--filter=fold-in/*", status=FAILED)
         self.assertIn("fold-in/order", {case["rule"] for case in with_outcome(report, "fail")})
 
+    def test_a_stream_that_starts_again_is_not_taken_for_few_bits(self):
+        backend = self.changed(
+            reply="if op == 'uniform': reply['data'] = (reply['data'][:100_000] * 3)[:263_173]"
+        )
+        report = self.laws(
+            "--filter=distribution/resolution/uniform-f32/263173", *backend, status=FAILED
+        )
+        self.says(report["console"], "which is 100,000 before")
+        self.assertNotIn("may decline", report["console"])
+
     def test_the_methods_of_the_cpp_library_pass(self):
         report = self.laws(
             "--backend=oracle",
