@@ -38,12 +38,14 @@ class ParameterShrinker {
 
   // `high` stands for the width if the range fails further up too.
   std::string noun() {
-    const Request moved = with_parameters(specimen_.request(), [](Call& call) {
+    const auto move_up = [](Call& call) {
       call.int_low += 5;
       call.int_high += 5;
-    });
-    const bool is_width = specimen_.call().op == Op::randint && specimen_.call().int_low == 0 &&
-                          parameter_.name == "high" && specimen_.test(moved) == Answer::fails;
+    };
+    const bool is_width =
+        specimen_.call().op == Op::randint && specimen_.call().int_low == 0 &&
+        parameter_.name == "high" &&
+        specimen_.test(with_parameters(specimen_.request(), move_up)) == Answer::fails;
     return is_width ? "a width, `high` - `low`," : fmt::format("a `{}`", parameter_.name);
   }
 

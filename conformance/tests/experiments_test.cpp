@@ -16,9 +16,11 @@ const Profile& torch() { return *find_oracle_profile(kDefaultProfile); }
 
 std::vector<Cause> causes_of(Backend& backend, const std::vector<std::string>& filters,
                              const Profile& profile = torch()) {
+  static std::map<const Profile*, std::vector<Case>> cases;
+  if (!cases.contains(&profile)) cases[&profile] = all_cases(profile, {});
   RunOptions options;
   options.selection.filters = filters;
-  return run_cases(backend, profile, all_cases(profile, {}), options).causes;
+  return run_cases(backend, profile, cases[&profile], options).causes;
 }
 
 Cause only_cause(const Mutant& mutant, const std::string& filter,
@@ -73,6 +75,23 @@ TEST_CASE("a fault in a tail is given its period, and the least size that has it
                                  "known-answers/lengths/bits-u32/8193");
   CHECK_THAT(cause.text,
              Contains("only with a length that is 1 to 3 modulo 256, and 2,049 elements or more"));
+}
+
+TEST_CASE("a fault in whole tiles of children or of keys is caught") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    const u64 count = e.call.op == Op::split ? static_cast<u64>(e.call.num) : key_count(e.call);
+    return gives_keys(e.call.op) && count % 896 == 0 ? scrambled(e) : e.bits;
+  }};
+  for (const std::string op : {"split", "fold_in"})
+    CHECK_THAT(only_cause(mutant, "known-answers/large/" + op + "/*").text,
+               Contains("a multiple of 896"));
+}
+
+TEST_CASE("a fault in whole tiles is caught among the last waves") {
+  const Cause cause = only_cause(
+      {.damage = [](const Element& e) { return e.length % 896 == 0 ? scrambled(e) : e.bits; }},
+      "variants/edges/*/last-waves");
+  CHECK_THAT(cause.text, Contains("a multiple of 896"));
 }
 
 TEST_CASE("sizes that fail with no rule are given no limit") {

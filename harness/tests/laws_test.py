@@ -40,6 +40,19 @@ class Laws(ConformTest):
         self.says(report["console"], "which is 100,000 before")
         self.assertNotIn("may decline", report["console"])
 
+    def test_a_last_whole_tile_that_is_left_zero_is_seen(self):
+        backend = self.changed(
+            reply="if op == 'normal' and len(reply['data']) % 768 == 0: "
+            "reply['data'][-768:] = ['00000000'] * 768"
+        )
+        report = self.laws(
+            "--filter=distribution/frequencies/normal-f32/*", *backend, status=FAILED
+        )
+        self.assertEqual(
+            [case["id"] for case in with_outcome(report, "fail")],
+            ["distribution/frequencies/normal-f32/107520"],
+        )
+
     def test_the_methods_of_the_cpp_library_pass(self):
         report = self.laws(
             "--backend=oracle",
