@@ -279,7 +279,10 @@ std::vector<std::string> remarks_of(const RunResult& run) {
 std::vector<Detail> details_of(const Failure& failure) {
   std::vector<Detail> details;
   add_detail(details, "problem", failure.message);
-  add_detail(details, "request", failure.request);
+  // A law may compare many calls, and the fault need not be in the last.
+  const bool is_of_many =
+      failure.symptom == Symptom::law_broken && !failure.difference && failure.grounds.empty();
+  add_detail(details, is_of_many ? "last call" : "request", failure.request);
   if (const auto& difference = failure.difference) {
     if (difference->wrong > 0) {
       add_detail(details, "differ",

@@ -32,6 +32,8 @@ class Backend {
   // Has `work` called once in each exchange from now on, while the backend makes its answer; an
   // empty function ends that. False if this backend leaves its caller no such time.
   virtual bool while_waiting(const std::function<void()>& /*work*/) { return false; }
+  // While it is impatient, a reply that takes far longer than any has so far is a time-out.
+  virtual void set_impatient(bool /*is_impatient*/) {}
 };
 
 }  // namespace conform

@@ -17,7 +17,6 @@ struct Attempt {
 // The result of a case that has not run.
 CaseResult result_for(const Case& one);
 void record_loss(CaseResult& result, Failure failure, const BackendLost& lost);
-constexpr bool is_loss(Outcome outcome) { return is_failure(outcome) && outcome != Outcome::fail; }
 
 // A fault of conform's own leaves the case `not_run`, with that reason. Throws only Interrupted,
 // and InputError for a damaged file.

@@ -204,6 +204,49 @@ std::optional<std::string> Census::stray() const {
                      grid_.text(place), due, counted(strays_, "time"), grouped(total_));
 }
 
+bool Census::is_stray(Place place) const {
+  return place < first_ || place > last_ || is_forbidden_[bin_of(place)] != 0;
+}
+
+std::vector<Count> Census::stretches() const {
+  const bool is_continuous = law_.kind == Distribution::Kind::continuous;
+  // The share of the distribution before each bin, and how far rounding may move that.
+  std::vector<std::pair<double, double>> before{{0, 0}};
+  for (const Place edge : edges_) {
+    const long double x = grid_.number(edge);
+    before.emplace_back(below(x), (below(x + blur(x)) - below(x - blur(x))) / 2);
+  }
+  const auto text = [&](Place place) {
+    const long double rough = std::stold(fmt::format("{:.4g}", grid_.number(place)));
+    const bool is_enough =
+        is_continuous && std::abs(below(rough) - below(grid_.number(place))) < 0x1p-10;
+    return is_enough ? fmt::format("{:.4g}", rough) : grid_.text(place);
+  };
+  std::vector<std::string> starts{text(first_)};
+  std::vector<std::string> ends;
+  for (const Place edge : edges_) {
+    ends.push_back(text(edge));
+    starts.push_back(edge == last_ ? "" : text(edge + 1));
+  }
+  std::vector<Count> all;
+  for (size_t first = 0; first < edges_.size(); ++first) {
+    u64 hits = 0;
+    for (size_t last = first; last < edges_.size(); ++last) {
+      hits += bins_[last];
+      const double chance = before[last + 1].first - before[first].first;
+      const double room = before[last + 1].second + before[first].second + slack_;
+      if (chance > 0.51 && last > first) break;
+      all.push_back({starts[first] == ends[last] ? ends[last]
+                     : first == 0                ? "values up to " + ends[last]
+                     : edges_[last] == last_
+                         ? fmt::format("values from {} up", starts[first])
+                         : fmt::format("values from {} to {}", starts[first], ends[last]),
+                     hits, total_, chance, chance - room, chance + room});
+    }
+  }
+  return all;
+}
+
 std::vector<Count> Census::counts_with(double slack) const {
   const auto count = [&](std::string event, u64 hits, long double chance, long double one,
                          long double other, double allowed) {

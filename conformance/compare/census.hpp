@@ -18,11 +18,20 @@ class Census {
 
   // The first value that must not come, in words.
   [[nodiscard]] std::optional<std::string> stray() const;
+  [[nodiscard]] u64 first_stray_index() const { return first_stray_.first; }
+  [[nodiscard]] bool is_stray(Grid::Place place) const;
   [[nodiscard]] std::vector<Count> counts() const { return counts_with(slack_); }
+  // Of each run of neighbouring bins that holds at most half of the distribution. Each event is
+  // one value, such as "3", or a plural, such as "values from 1 to 2".
+  [[nodiscard]] std::vector<Count> stretches() const;
   // What the dtype's grid excuses, and a user should know: tails that end early, outliers, and
   // zeros.
   [[nodiscard]] std::string limits() const;
 
+  // The value with this share of the distribution up to it.
+  [[nodiscard]] long double value_at(double share) const {
+    return grid_.number(quantile(share, false));
+  }
   // Under Focus::whole: each value's share of the distribution that lies below it, in 256ths.
   [[nodiscard]] std::vector<u8> ranks(const Array& draw) const;
 

@@ -38,6 +38,13 @@ void Pairs::append_counts(const std::string& what, std::vector<Count>& counts) c
                     closeness_[2], closeness_[2] + closeness_[1], 0.5});
 }
 
+void append_pairs(std::span<const u8> ranks, const char* of, u64 gap, u64 start,
+                  std::vector<Count>& counts) {
+  Pairs pairs;
+  pairs.add_apart(ranks, gap, start);
+  pairs.append_counts(fmt::format("{} {} apart", of, gap), counts);
+}
+
 std::vector<u64> ones_in_each_bit(std::span<const u64> words, int bits) {
   std::vector<u64> ones(bits);
   for (int bit = 0; bit < bits; ++bit) {

@@ -34,6 +34,10 @@ class Pairs {
   u8 stranger_ = 0;
 };
 
+// Of the Pairs that add_apart makes. `of` is a plural, such as "elements".
+void append_pairs(std::span<const u8> ranks, const char* of, u64 gap, u64 start,
+                  std::vector<Count>& counts);
+
 std::vector<u64> ones_in_each_bit(std::span<const u64> words, int bits);
 // How many of the words are equal to an earlier one.
 u64 count_recurrences(std::span<const u64> words);

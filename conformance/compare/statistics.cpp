@@ -7,9 +7,7 @@
 #include "vectors/encoding/text.hpp"
 
 namespace conform {
-namespace {
 
-// -ln of Chernoff's bound on a count at least this far out, on its side.
 double surprise(const Count& count) {
   if (count.trials == 0) return 0;
   const double seen = static_cast<double>(count.hits) / static_cast<double>(count.trials);
@@ -17,8 +15,6 @@ double surprise(const Count& count) {
   const auto term = [](double q, double p) { return q == 0 ? 0 : q * std::log(q / p); };
   return static_cast<double>(count.trials) * (term(seen, nearest) + term(1 - seen, 1 - nearest));
 }
-
-}  // namespace
 
 std::optional<std::string> implausible(const std::vector<Count>& counts, double chance) {
   const double limit = std::log(2 * static_cast<double>(counts.size()) / chance);

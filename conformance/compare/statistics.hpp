@@ -33,6 +33,9 @@ struct Count {
   }
 };
 
+// -ln of Chernoff's bound on a count at least this far out, on its side.
+double surprise(const Count& count);
+
 // The least believable of the counts, in words, unless a sound generator gives one as far out with
 // more than this chance.
 std::optional<std::string> implausible(const std::vector<Count>& counts, double chance);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "conformance/backend/request_json.hpp"
+#include "conformance/compare/draw_laws.hpp"
 #include "conformance/diagnosis/kinship.hpp"
 #include "conformance/diagnosis/naming.hpp"
 #include "conformance/diagnosis/patterns.hpp"
@@ -149,6 +150,16 @@ class Grouping {
       const auto& finding = failure(index).finding;
       if (finding && std::ranges::count(all, finding) == 0) all.push_back(finding);
     }
+    // With no oracle, the sampler that is nearest to the bits shows most of them.
+    if (draw_law_of(failure(indices.front()))) {
+      std::ranges::stable_sort(all, {}, [&](const auto& finding) {
+        const auto cases = std::ranges::count(indices, finding,
+                                              [&](size_t index) { return failure(index).finding; });
+        return std::tuple(finding->op, finding->id == kWrongDistribution || finding->text.empty(),
+                          -cases);
+      });
+      return all;
+    }
     std::ranges::stable_sort(all, {}, [](const auto& finding) {
       constexpr std::array<std::string_view, 5> kSayingLess{kInaccurate, kOutOfRange, kConstant,
                                                             kLeftZero, kUnrelated};
@@ -163,7 +174,8 @@ class Grouping {
   void add(Cause cause, Indices indices) {
     sort_smallest_first(indices);
     const auto all = failures(indices);
-    if (all.front()->kind.feature && (cause.finding || has_wrong_values(*all.front())))
+    if (all.front()->kind.feature && (cause.finding || has_wrong_values(*all.front()) ||
+                                      is_loss(run_.cases[indices.front()].outcome)))
       cause.text += "; seen " + scope_text(all);
     const u64 fewest = cause.finding ? cause.finding->elements : all.front()->elements;
     if (fewest > kUsualElements &&

@@ -6,6 +6,7 @@
 #include "conformance/diagnosis/displacement.hpp"
 #include "conformance/diagnosis/formulas.hpp"
 #include "conformance/diagnosis/misreadings.hpp"
+#include "conformance/diagnosis/polar.hpp"
 #include "vectors/encoding/hex.hpp"
 #include "vectors/encoding/text.hpp"
 
@@ -48,13 +49,13 @@ class Identifier {
   [[nodiscard]] Identity identity() const {
     // The more particular goes first.
     for (const auto look :
-         {&Identifier::unwritten, &Identifier::flushed, &Identifier::zero,
-          &Identifier::excluded_bound, &Identifier::not_finite, &Identifier::constant,
-          &Identifier::rearranged_bits, &Identifier::narrower, &Identifier::another_call,
-          &Identifier::displaced, &Identifier::other_rounding, &Identifier::other_formula,
-          &Identifier::inaccurate, &Identifier::out_of_range, &Identifier::other_rounds,
-          &Identifier::one_carry, &Identifier::some_bits, &Identifier::affine,
-          &Identifier::other_bits}) {
+         {&Identifier::unwritten,       &Identifier::flushed,        &Identifier::zero,
+          &Identifier::excluded_bound,  &Identifier::not_finite,     &Identifier::constant,
+          &Identifier::rearranged_bits, &Identifier::narrower,       &Identifier::another_call,
+          &Identifier::displaced,       &Identifier::other_rounding, &Identifier::other_formula,
+          &Identifier::inaccurate,      &Identifier::out_of_range,   &Identifier::other_rounds,
+          &Identifier::one_carry,       &Identifier::some_bits,      &Identifier::affine,
+          &Identifier::other_bits,      &Identifier::radius_or_angle}) {
       if (Found found = (this->*look)()) return *found;
     }
     return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
@@ -96,7 +97,7 @@ class Identifier {
   [[nodiscard]] Found unwritten() const {
     const u64 fill = low_bits(kFillWord, width(dtype_));
     if (!all([&](const WrongElement& e) { return e.actual == fill; })) return {};
-    return Identity{"never-written", "elements were never written", Layer::layout};
+    return Identity{kNeverWritten, "elements were never written", Layer::layout};
   }
 
   // Each is 0 where a subnormal is due, or is off by as much as a few would come to.
@@ -220,9 +221,10 @@ class Identifier {
       texts.push_back(other.text);
       if (draws(call_.op)) matched = other.call;
     }
-    // The next element's values are also those of the next counter, and that is the longer way
-    // round.
-    if (found && found->id == "misread-key" && wrong_.size() < answered_.output.size() * 3 / 4) {
+    // Another element's values are also those of another counter, and that is the longer way round.
+    if (found &&
+        (found->id.starts_with("counter-") ||
+         (found->id == "misread-key" && wrong_.size() < answered_.output.size() * 3 / 4))) {
       if (Found moved = displaced()) return moved;
     }
     if (found) {
@@ -243,6 +245,12 @@ class Identifier {
   }
 
   [[nodiscard]] Found other_bits() const { return find_bit_source(answered_, wrong_); }
+
+  [[nodiscard]] Found radius_or_angle() const {
+    const auto blame = blame_radius_or_angle(answered_, wrong_);
+    if (!blame) return {};
+    return Identity{"radius-or-angle", *blame + ": " + example(worst()), Layer::transform};
+  }
 
   [[nodiscard]] Found other_rounds() const {
     constexpr int kMostRounds = 24;
@@ -274,11 +282,13 @@ class Identifier {
         : are_all([](double one, double other) { return std::abs(one) < std::abs(other); })
             ? "; in one draw, all are too near 0"
             : "";
-    if (operation(call_.op).accuracy == Accuracy::bounded)
+    if (operation(call_.op).accuracy == Accuracy::bounded) {
+      const auto blame = blame_radius_or_angle(answered_, wrong_);
       return Identity{kInaccurate,
                       "values are near the right ones, but outside their error bound: " +
-                          example(worst()) + way,
+                          example(worst()) + way + (blame ? "; " + *blame : ""),
                       Layer::transform};
+    }
     constexpr Int kMostUlps = 1024;
     const Int steps = float_rank(dtype_, worst().actual) - float_rank(dtype_, worst().right);
     return Identity{kInaccurate,
@@ -377,7 +387,7 @@ class Identifier {
     return Identity{
         kSomeBits,
         fmt::format("values are off by exactly {}, as if bit {} gained or lost a carry: {}",
-                    bit == 0 ? "1" : fmt::format("2^{}", bit), bit, example(wrong_.front()))};
+                    amount_text(first), bit, example(wrong_.front()))};
   }
 
   [[nodiscard]] Found affine() const {

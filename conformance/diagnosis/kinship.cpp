@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "conformance/compare/draw_laws.hpp"
+
 namespace conform {
 namespace {
 
@@ -86,6 +88,33 @@ bool is_common(const Finding& finding) {
          finding.text.empty();
 }
 
+// Of findings on the laws of a draw. Samplers share their stream, and have each their own formula.
+bool are_of_one_draw(const Finding& a, const Finding& b) {
+  const auto factors = factors_in(a);
+  const auto others = factors_in(b);
+  if (a.op == b.op)
+    return (a.id == b.id && std::ranges::includes(others, factors)) || are_of_one_formula(a, b);
+  const bool is_of_stream = a.id == kStreamRepeats || a.id == kNeverWritten ||
+                            a.id == kDependentValues || a.id == kCoarse;
+  return (a.id == b.id && is_of_stream && (factors == others || a.layer == Layer::layout)) ||
+         (!a.where.empty() && a.where == b.where);
+}
+
+// So many samplers that are wrong whatever they are asked have their fault in the bits that they
+// share.
+bool share_wrong_bits(const std::vector<const Failure*>& all, const Failure& one,
+                      const Failure& other) {
+  constexpr size_t kFewestSamplers = 3;
+  const auto is_always = [](const Failure* failure) {
+    return draw_law_of(*failure) && failure->finding->conditions.empty();
+  };
+  std::set<Op> ops;
+  for (const Failure* failure : all) {
+    if (is_always(failure)) ops.insert(failure->finding->op);
+  }
+  return ops.size() >= kFewestSamplers && is_always(&one) && is_always(&other);
+}
+
 }  // namespace
 
 bool are_one_bug(const Profile* profile, const Failure& one, const Failure& other) {
@@ -95,6 +124,7 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   const auto others = factors_in(b);
   const bool is_of_shape = !factors.empty() && !factors.contains(Factor::parameters);
   if ((is_of_shape && a.conditions == b.conditions) || are_of_one_trait(a, b)) return true;
+  if (draw_law_of(one) && draw_law_of(other)) return are_of_one_draw(a, b);
   if (one.symptom != other.symptom || one.grounds_start() != other.grounds_start()) return false;
   if (are_of_one_formula(a, b) || are_of_one_counter(profile, a, b) || are_of_one_alignment(a, b))
     return true;
@@ -129,7 +159,8 @@ std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
   const Profile* profile = find_oracle_profile(run.profile);
   for (size_t a = 0; a < firsts.size(); ++a) {
     for (size_t b = 0; b < firsts.size(); ++b) {
-      if (are_one_bug(profile, *firsts[a], *firsts[b]))
+      if (are_one_bug(profile, *firsts[a], *firsts[b]) ||
+          share_wrong_bits(firsts, *firsts[a], *firsts[b]))
         std::ranges::replace(group, size_t{std::max(group[a], group[b])},
                              size_t{std::min(group[a], group[b])});
     }

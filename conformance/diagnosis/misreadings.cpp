@@ -33,6 +33,13 @@ constexpr std::array kWordChanges{
     WordChange{"less 1", [](u64 word) { return word - 1; }},
     WordChange{"taken as 0", [](u64 /*word*/) { return u64{0}; }}};
 
+bool has_finite_parameters(const Call& call) {
+  return std::ranges::all_of(operation(call.op).parameters, [&](const Parameter& parameter) {
+    return parameter.type != Parameter::Type::real ||
+           std::isfinite(std::get<double>(parameter.get(call)));
+  });
+}
+
 class Misreadings {
  public:
   Misreadings(const Profile& profile, const Request& request)
@@ -48,6 +55,7 @@ class Misreadings {
       if (call_.op == Op::fold_in)
         add("captured-input", "the inputs that the graph was captured with", Layer::other) =
             request_.call;
+      add_captured_words();
     }
     if (request_.key_view) add_key_views();
     if (takes_key(call_.op) && profile_.counter) add_carries();
@@ -58,12 +66,13 @@ class Misreadings {
               Layer::other);
       unshifted.high -= std::exchange(unshifted.low, 0);
     }
+    if (operation(call_.op).parameters.size() == 2) add_mixed_parameters();
     if (draws(call_.op))
       add(kMisreadParameter, "the default parameters", Layer::other) =
           sampler_call(call_.feature(), call_.key, call_.shape);
     if (takes_key(call_.op)) add_key_words();
     std::erase_if(all_, [&](const Misreading& one) {
-      return one.call == call_ || refusal(profile_, one.call) ||
+      return one.call == call_ || !has_finite_parameters(one.call) || refusal(profile_, one.call) ||
              output_shape(profile_, one.call) != output_shape(profile_, call_);
     });
     return std::move(all_);
@@ -89,6 +98,24 @@ class Misreadings {
       if (parameter.type == Parameter::Type::real)
         parameter.set(rounded, round_to(earlier.dtype, std::get<double>(parameter.get(call_))));
     }
+  }
+
+  void add_captured_words() {
+    const auto keep = [&](u64 first, u64 count, const std::string& which) {
+      Array& key = add("captured-input",
+                       fmt::format("the new key, but for {}, which is still the one that the graph "
+                                   "was captured with",
+                                   which),
+                       Layer::other)
+                       .key;
+      for (u64 at = 0; at < key.size(); ++at) {
+        if (at % profile_.key_width - first < count) key.set(at, request_.call.key[at]);
+      }
+    };
+    for (u64 word = 0; word < profile_.key_width; ++word)
+      keep(word, 1, fmt::format("its word {}", word));
+    if (const auto& counter = profile_.counter; counter && counter->words > 1)
+      keep(counter->first_word, counter->words, "its counter");
   }
 
   void add_key_views() {
@@ -139,12 +166,49 @@ class Misreadings {
       take("cut to a whole number", std::trunc(*real));
       take("squared", *real * *real);
       take("under a square root", std::sqrt(std::abs(*real)));
+      take("without its sign", std::abs(*real));
+      take("inverted", 1 / *real);
+      take("taken from 1", 1 - *real);
+      take("doubled", 2 * *real);
+      take("halved", *real / 2);
+      take("plus 1", *real + 1);
+      take("less 1", *real - 1);
     } else if (const auto* integer = std::get_if<Int>(&given)) {
       for (const auto& [text, change] : kWordChanges) {
         const u64 changed = change(static_cast<u64>(*integer));
         take(text, Int{changed});
         take(text, Int{static_cast<std::int64_t>(changed)});
       }
+    }
+  }
+
+  // A formula that puts its two parameters together in the wrong order.
+  void add_mixed_parameters() {
+    const auto& parameters = operation(call_.op).parameters;
+    Call& swapped =
+        add(kMisreadParameter,
+            fmt::format("{} and {} swapped", parameters[0].name, parameters[1].name), Layer::other);
+    for (const size_t at : {0, 1}) parameters[at].set(swapped, parameters[1 - at].get(call_));
+    for (const size_t at : {0, 1}) {
+      const Parameter& one = parameters[at];
+      const Parameter& other = parameters[1 - at];
+      const auto mix = [&]<class Number>(Number mine, Number its) {
+        const auto take = [&](const char* how, Number value) {
+          one.set(add(kMisreadParameter, fmt::format("{} {} {}", one.name, how, other.name),
+                      Layer::other),
+                  value);
+        };
+        take("plus", mine + its);
+        take("less", mine - its);
+        if constexpr (std::is_same_v<Number, double>) {
+          take("times", mine * its);
+          take("divided by", mine / its);
+        }
+      };
+      if (one.type == Parameter::Type::real)
+        mix(std::get<double>(one.get(call_)), std::get<double>(other.get(call_)));
+      if (one.type == Parameter::Type::integer)
+        mix(std::get<Int>(one.get(call_)), std::get<Int>(other.get(call_)));
     }
   }
 

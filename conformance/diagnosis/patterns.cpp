@@ -57,7 +57,7 @@ std::string scope_text(const std::vector<const Failure*>& failures) {
 Cause describe_pattern(const std::vector<const Failure*>& failures) {
   const Pattern all = combine(failures);
   if (all.all_fill)
-    return {.id = "never-written", .text = "elements were never written", .layer = Layer::layout};
+    return {.id = kNeverWritten, .text = "elements were never written", .layer = Layer::layout};
   if (all.all_zero) return {.id = kLeftZero, .text = "elements are zero"};
   if (all.all_other_form)
     return {.id = "mixed-fusing",

@@ -3,8 +3,10 @@
 #include "conformance/cases/rule.hpp"
 #include "conformance/diagnosis/causes.hpp"
 #include "conformance/diagnosis/hypotheses.hpp"
+#include "conformance/experiments/draw_causes.hpp"
 #include "conformance/experiments/prediction.hpp"
 #include "conformance/experiments/programs.hpp"
+#include "conformance/experiments/repeatability.hpp"
 #include "conformance/experiments/study.hpp"
 #include "conformance/experiments/unsteady.hpp"
 
@@ -38,10 +40,10 @@ bool is_of_same_kind(const Failure& one, const Failure& other) {
 
 // Whether one request shows it, and can be asked again cheaply.
 bool can_be_studied(const Lab& lab, const CaseResult& result) {
-  constexpr std::array kSymptoms{Symptom::wrong_values,  Symptom::key_changed,
-                                 Symptom::wrote_outside, Symptom::wrong_shape,
-                                 Symptom::refused_valid, Symptom::error_reply,
-                                 Symptom::crash,         Symptom::protocol_error};
+  constexpr std::array kSymptoms{
+      Symptom::wrong_values, Symptom::key_changed,    Symptom::wrote_outside,
+      Symptom::wrong_shape,  Symptom::refused_valid,  Symptom::error_reply,
+      Symptom::crash,        Symptom::protocol_error, Symptom::timeout};
   if (!is_failure(result.outcome) || !result.failure->sent) return false;
   const Failure& failure = *result.failure;
   const bool has_oracle = lab.session.profile.has_oracle();
@@ -57,6 +59,7 @@ class Investigation {
       : session_(session), run_(run), rerun_(rerun), lab_(session, budget_of(run)) {}
 
   void carry_out() {
+    if (!session_.profile.has_oracle()) investigate_repeatability(lab_, run_, rerun_);
     assign_causes(run_);
     std::set<size_t> named;
     for (const Cause& cause : std::vector(run_.causes)) {
@@ -78,9 +81,19 @@ class Investigation {
       };
       return order(a) < order(b);
     });
-    for (const size_t index : open) {
-      if (!explain_by_known(index) && studies_ < kMostStudies) study(index, open);
-    }
+    const auto explain_each = [&](bool hangs) {
+      lab_.expect_hangs(hangs);
+      for (const size_t index : open) {
+        if ((failure(index).symptom == Symptom::timeout) == hangs && !explain_by_known(index) &&
+            studies_ < kMostStudies)
+          study(index, open);
+      }
+      lab_.expect_hangs(false);
+    };
+    explain_each(false);
+    if (!session_.profile.has_oracle()) investigate_draws(lab_, run_);
+    // These go last, since they may use up the lab.
+    explain_each(true);
     note_exceptions();
     if (unsteady_) blame_laws_on(unsteady_);
     investigate_programs(session_, run_);
@@ -248,8 +261,9 @@ class Investigation {
     const Repeats repeats = begin_study(failed);
     if (repeats.constancy == Constancy::unknown) return;
     if (repeats.constancy != Constancy::constant) {
-      // The law that was broken may not be the one that the lab tries.
-      if (failed.symptom == Symptom::law_broken) return;
+      // The law that was broken may not be the one that the lab tries, and a late reply may come of
+      // a busy machine.
+      if (failed.symptom == Symptom::law_broken || failed.symptom == Symptom::timeout) return;
       // The oracle need not agree with a user's vectors.
       if (repeats.constancy == Constancy::right && run_.cases[index].rule == kUserVectorsRule)
         return;
@@ -276,6 +290,8 @@ class Investigation {
           return is_of_same_kind(*known.first, failed);
         }))
       return;
+    // How long the lab waited is not the same in each run.
+    if (failed.symptom == Symptom::timeout) made.finding.outcome = failed.message;
     failed.finding = std::make_shared<Finding>(std::move(made.finding));
     known_.push_back(
         {failed.finding, std::move(made.needs), &failed, made.wrong_share, made.right_dtypes});

@@ -76,9 +76,11 @@ bool note_carry(Specimen& specimen) {
     const int bits = std::countr_zero(boundary.value[0]);
     std::string text = boundary.name;
     std::replace(text.begin(), text.end(), '-', ' ');
-    if (bits < 32 &&
-        specimen.test(with_counter(specimen, u64{1} << 32, -Int{*steps})) == Answer::fails)
+    if (const Request higher = with_counter(specimen, u64{1} << 32, -Int{*steps});
+        bits < 32 && specimen.test(higher) == Answer::fails) {
+      specimen.other_ways = {{"at " + text, specimen.request()}, {"at 2^32", higher}};
       text += " or 2^32";
+    }
     specimen.note(Factor::carry, "a counter that passes " + text,
                   [&profile, bits](const Request& other) {
                     return steps_to_carry(profile, other.effective_call(), bits).has_value();

@@ -2,12 +2,14 @@
 
 #include "conformance/cases/attempt.hpp"
 #include "conformance/diagnosis/program_identity.hpp"
+#include "vectors/inputs/parameters.hpp"
 
 namespace conform {
 namespace {
 
 constexpr u64 kMostRequests = 8000;
 constexpr u64 kMostRestarts = 32;
+constexpr u64 kMostHangs = 20;
 constexpr u64 kMostCompilations = 160;
 // So that a run of a few cases can still have its failure shrunk.
 constexpr u64 kLeastElements = u64{1} << 25;
@@ -20,7 +22,7 @@ const Rule kExperiment{.id = "experiment"};
 
 bool costs_a_restart(Symptom symptom) {
   return symptom == Symptom::crash || symptom == Symptom::protocol_error ||
-         symptom == Symptom::error_reply;
+         symptom == Symptom::error_reply || symptom == Symptom::timeout;
 }
 
 u64 budget_of(const RunResult& run) {
@@ -31,7 +33,9 @@ u64 budget_of(const RunResult& run) {
     if (result.failure && result.failure->sent && !result.failure->sent->windows.empty())
       in_windows += result.failure->elements / kUnsentPerElement;
   }
-  return std::clamp(values / 2, kLeastElements, 4 * kLeastElements) + in_windows / 2;
+  return std::clamp(values / 2, kLeastElements,
+                    (run.profile == kLawsProfile ? 8 : 4) * kLeastElements) +
+         in_windows / 2;
 }
 
 Lab::Lab(const Session& for_session, u64 elements, Compiles compiles)
@@ -39,7 +43,11 @@ Lab::Lab(const Session& for_session, u64 elements, Compiles compiles)
       compiles_(compiles),
       requests_left_(kMostRequests),
       elements_left_(elements),
-      restarts_left_(kMostRestarts) {}
+      restarts_left_(kMostRestarts),
+      // A hang of one that compiles costs the time of several compilations.
+      hangs_left_(session.description.has(Trait::compiles_shapes) ? kMostHangs / 4 : kMostHangs) {}
+
+void Lab::expect_hangs(bool expects) { session.backend.set_impatient(expects_hangs_ = expects); }
 
 bool Lab::can_ask(const Request& request) const {
   const Profile& profile = session.profile;
@@ -47,7 +55,9 @@ bool Lab::can_ask(const Request& request) const {
   const Range whole = whole_output(profile, call);
   const auto is_within = [&](const Range& window) { return window.end() <= whole.count; };
   return profile.has(call.feature()) && session.description.features.contains(call.feature()) &&
-         !refusal(profile, call) && profile.in_scope(call) &&
+         !refusal(profile, call) &&
+         (profile.in_scope(call) ||
+          (!profile.has_oracle() && draws(call.op) && has_meaning(call))) &&
          std::ranges::all_of(request.windows, is_within);
 }
 
@@ -94,8 +104,9 @@ void Lab::observe(bool is_paid, Observation& seen, const std::function<void(Prob
   }
   if (!seen.is_known) ++unanswered_;
   if (seen.failure && costs_a_restart(seen.failure->symptom)) is_fresh_ = true;
-  // A second hang would cost its time-out again.
-  if (seen.failure && seen.failure->symptom == Symptom::timeout) requests_left_ = 0;
+  if (seen.failure && seen.failure->symptom == Symptom::timeout &&
+      (!expects_hangs_ || --hangs_left_ == 0))
+    requests_left_ = 0;
 }
 
 Observation Lab::ask(Request request) {
@@ -103,12 +114,26 @@ Observation Lab::ask(Request request) {
   Observation seen;
   if (!can_ask(request)) return seen;
   observe(pay_for(request), seen, [&](Probe& probe) {
-    std::optional<Array> plain;
-    if (!probe.profile.has_oracle() && has_plain_twin(request))
-      plain = probe.get(request.effective_call());
+    const Call call = request.effective_call();
+    if (probe.profile.has_oracle()) {
+      seen.output = probe.get(request);
+      return probe.check_output(request, seen.output);
+    }
+    // Under `laws`, what is out of scope may be refused.
+    if (!probe.profile.in_scope(call)) {
+      if (probe.get_unless_refused({call, request.variant})) probe.result().compared = 1;
+      if (probe.result().compared == 0 || !(first_reply_ || has_plain_twin(request))) return;
+    }
+    const bool is_held = first_reply_ && first_reply_->first == call;
+    std::optional<Array> due;
+    if (first_reply_ || has_plain_twin(request))
+      due = is_held ? first_reply_->second : probe.get(call);
     seen.output = probe.get(request);
-    if (probe.profile.has_oracle()) probe.check_output(request, seen.output);
-    if (plain) probe.same("it gives what the plain call does", *plain, seen.output);
+    if (due)
+      probe.same(is_held        ? "it gives what it does in a new process"
+                 : first_reply_ ? "a repeated call gives the same bits"
+                                : "it gives what the plain call does",
+                 *due, seen.output);
   });
   return seen;
 }
@@ -121,6 +146,36 @@ Observation Lab::ask(const ProgramRequest& request) {
       probe.fail(Symptom::compiled_differs, "compiled, output \"" + wrong->step + "\" is wrong");
   });
   return seen;
+}
+
+std::optional<Array> Lab::draw(Request request) {
+  if (!request.variant) request.variant = session.variant;
+  std::optional<Array> output;
+  Observation seen;
+  if (session.description.features.contains(request.call.feature()) &&
+      !refusal(session.profile, request.call))
+    observe(pay_for(request), seen, [&](Probe& probe) {
+      output = probe.get_unless_refused(request);
+      probe.result().compared = 1;
+    });
+  return output;
+}
+
+bool Lab::hold_to_new_process(const Request& request) {
+  const std::optional<Array> output = restart() ? draw(request) : std::nullopt;
+  if (output) first_reply_ = {request.effective_call(), *output};
+  return output && restart();
+}
+
+const Array& Lab::spare_keys() {
+  if (spare_keys_) return *spare_keys_;
+  spare_keys_.emplace(session.profile.key_dtype, Shape{0});
+  Observation seen;
+  // From seeds, since split may be what is wrong.
+  observe(pay(kSpareKeys), seen, [&](Probe& probe) {
+    for (u64 made = 0; made < kSpareKeys; ++made) spare_keys_->append(probe.keys());
+  });
+  return *spare_keys_;
 }
 
 void Lab::replay(std::span<const AnyRequest> requests) {

@@ -37,10 +37,21 @@ class Lab {
   // May throw Interrupted.
   Observation ask(Request request);
   Observation ask(const ProgramRequest& request);
+  // An output that is not judged, of a call that the backend may refuse (spec/laws.md).
+  std::optional<Array> draw(Request request);
+  // So many different keys, one after another, or none. Opaque ones are made by the backend.
+  static constexpr u64 kSpareKeys = 256;
+  const Array& spare_keys();
   // Sends requests whose replies do not matter.
   void replay(std::span<const AnyRequest> requests);
   // The next request meets a new process. False if the budget does not allow one.
   bool restart();
+  // With no oracle: until it is forgotten, the request must get the reply that a new process gives
+  // now, and any other the same reply twice. False if there is no such reply.
+  bool hold_to_new_process(const Request& request);
+  void forget_new_process() { first_reply_.reset(); }
+  // Otherwise the first hang ends all experiments, since each would cost its whole time-out.
+  void expect_hangs(bool expects);
   // How many requests have been turned away for want of budget or of a recording.
   [[nodiscard]] u64 unanswered() const { return unanswered_; }
 
@@ -54,8 +65,12 @@ class Lab {
   u64 requests_left_;
   u64 elements_left_;
   u64 restarts_left_;
+  u64 hangs_left_;
+  bool expects_hangs_ = false;
   // The shapes that a backend with the trait compiles_shapes has been sent.
   std::set<std::tuple<Feature, Shape, Shape, std::int64_t, std::string>> shapes_;
+  std::optional<Array> spare_keys_;
+  std::optional<std::pair<Call, Array>> first_reply_;
   bool is_fresh_ = true;
   u64 unanswered_ = 0;
 };

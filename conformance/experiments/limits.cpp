@@ -20,7 +20,9 @@ struct Rhythm {
   u64 first;
   u64 count;
 
-  [[nodiscard]] bool has(u64 size) const { return (size - first) % period < count; }
+  [[nodiscard]] bool has(u64 size) const {
+    return (size % period + period - first) % period < count;
+  }
   [[nodiscard]] std::string text() const {
     if (first == 1 && count + 1 == period) return fmt::format("not a multiple of {}", period);
     if (first == 0 && count == 1) return fmt::format("a multiple of {}", period);
@@ -30,6 +32,15 @@ struct Rhythm {
                : fmt::format("{} {} {} modulo {}", first, count == 2 ? "or" : "to", last, period);
   }
 };
+
+// A power of two, and then that of a few vectors for each of three, five or seven threads.
+std::vector<u64> likely_periods() {
+  std::vector<u64> periods;
+  for (u64 period = 2; period <= kLongestPeriod; period *= 2) periods.push_back(period);
+  for (u64 vectors = 1; vectors <= 64; vectors *= 2)
+    periods.insert(periods.end(), {3 * vectors, 5 * vectors, 7 * vectors});
+  return periods;
+}
 
 class SizeStudy {
  public:
@@ -108,8 +119,8 @@ class SizeStudy {
   std::optional<Rhythm> find_rhythm(u64 passing) {
     const u64 least = size();
     const u64 row = std::max<u64>(specimen_.elements() / least, 1);
-    for (u64 period = 2; period <= kLongestPeriod && period * row <= kLargestSearched;
-         period *= 2) {
+    for (const u64 period : likely_periods()) {
+      if (period * row > kLargestSearched) continue;
       if (!fails(least + period) || !fails(least + 3 * period) || !passes(passing + period))
         continue;
       // The ends of the run of sizes that fail, a period on, where no limit cuts it short.

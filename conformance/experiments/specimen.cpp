@@ -1,12 +1,16 @@
 #include "conformance/experiments/specimen.hpp"
 
-#include "vectors/encoding/text.hpp"
-
 namespace conform {
 
 Specimen::Specimen(Lab& lab, Request request, Observation seen, Sameness is_same, int tries)
-    : profile(lab.session.profile),
-      lab_(lab),
+    : Specimen(
+          lab.session.profile, [&lab](const Request& other) { return lab.ask(other); },
+          std::move(request), std::move(seen), std::move(is_same), tries) {}
+
+Specimen::Specimen(const Profile& of_profile, Ask ask, Request request, Observation seen,
+                   Sameness is_same, int tries)
+    : profile(of_profile),
+      ask_(std::move(ask)),
       request_(std::move(request)),
       seen_(std::move(seen)),
       is_same_(std::move(is_same)),
@@ -23,7 +27,7 @@ bool Specimen::has_other_keys() const {
 
 Specimen::Answer Specimen::observe(const Request& other, Observation* kept) {
   for (int turn = 0; turn < tries_; ++turn) {
-    Observation seen = lab_.ask(other);
+    Observation seen = ask_(other);
     if (!seen.is_known) return Answer::unknown;
     if (!seen.failure) continue;
     if (!is_same_(*seen.failure)) break;
@@ -88,17 +92,6 @@ Int least_failing(Int passes, Int fails, const std::function<bool(Int)>& fails_a
   ask(fails - 1);
   while (fails - passes > 1) ask(passes + (fails - passes) / 2);
   return fails;
-}
-
-std::string amount_text(Int number) {
-  if (number < 0) return "-" + amount_text(-number);
-  for (int exponent = 20; exponent <= 64; ++exponent) {
-    std::string power = "2^" + std::to_string(exponent);
-    if (number == pow2(exponent)) return power;
-    if (number == pow2(exponent) + 1) return power + " + 1";
-    if (number == pow2(exponent) - 1) return power + " - 1";
-  }
-  return grouped(static_cast<u64>(number));
 }
 
 }  // namespace conform

@@ -3,6 +3,7 @@
 
 #include "conformance/experiments/edits.hpp"
 #include "conformance/experiments/lab.hpp"
+#include "vectors/encoding/text.hpp"
 
 namespace conform {
 
@@ -17,13 +18,20 @@ class Specimen {
   // Tells a failure of this fault from one of another.
   using Sameness = std::function<bool(const Failure&)>;
 
+  using Ask = std::function<Observation(const Request&)>;
+
   // `seen` is a failure of `request`. Each later request is sent up to `tries` times.
   Specimen(Lab& lab, Request request, Observation seen, Sameness is_same, int tries = 1);
+  // The same, where a request is judged in some other way than the lab's.
+  Specimen(const Profile& of_profile, Ask ask, Request request, Observation seen, Sameness is_same,
+           int tries = 1);
 
   const Profile& profile;
   Dice dice{"experiments", 0};
   // A bit for each word of a key that the fault needs as it is.
   u64 kept_words = 0;
+  // Requests that meet one condition in different ways, and may go wrong in different ways.
+  std::vector<Named<Request>> other_ways;
 
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] Call call() const { return request_.effective_call(); }
@@ -43,7 +51,7 @@ class Specimen {
   // Where few values are wrong, this also takes other keys, and a longer draw.
   bool surely_passes(const Request& other);
   // In this way or another.
-  bool fails_somehow(const Request& other) { return lab_.ask(other).failure.has_value(); }
+  bool fails_somehow(const Request& other) { return ask_(other).failure.has_value(); }
   // Whether the request fails and `other` does not, with other keys too. A fault that goes by
   // values can pass any one small change by chance.
   bool tells_apart(const Request& other);
@@ -60,7 +68,7 @@ class Specimen {
  private:
   Answer observe(const Request& other, Observation* kept);
 
-  Lab& lab_;
+  Ask ask_;
   Request request_;
   Observation seen_;
   Sameness is_same_;
@@ -71,9 +79,6 @@ class Specimen {
 // The least number in (passes, fails] at which `fails_at` holds, if it holds from there on. Round
 // numbers go first, since that is where limits are.
 Int least_failing(Int passes, Int fails, const std::function<bool(Int)>& fails_at);
-
-// "2^32", "65,537"
-std::string amount_text(Int number);
 
 // The steps of shrinking, in their order. Each is in the file of its factor.
 void drop_traits(Specimen& specimen);

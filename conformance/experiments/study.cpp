@@ -65,6 +65,20 @@ Identity identity_in_wider_dtypes(const Session& session, const Specimen& witnes
   return identity;
 }
 
+// A signed comparison, say, adds a carry at one boundary and loses it at the next.
+std::optional<std::string> text_of_each_way(const Session& session, Specimen specimen) {
+  std::vector<std::string> texts;
+  std::set<std::string> ids;
+  for (const auto& [way, request] : std::vector(specimen.other_ways)) {
+    if (specimen.adopt(request) != Specimen::Answer::fails) return std::nullopt;
+    const Identity identity = describe_output(session, request, specimen.seen()).identity;
+    ids.insert(identity.id);
+    texts.push_back(way + ", " + identity.text);
+  }
+  if (ids.size() < 2) return std::nullopt;
+  return fmt::format("{}", fmt::join(texts, "; "));
+}
+
 bool goes_by_words(const Specimen& specimen) {
   return specimen.kept_words == 0 && specimen.seen().failure->evidence &&
          specimen.seen().failure->difference->wrong < kFewestWrong &&
@@ -143,7 +157,7 @@ Study study_alone(const Session& session, Specimen specimen) {
   identity = identity_in_wider_dtypes(session, telling, features.right_dtypes, identity);
   Finding& finding = study.finding;
   finding.id = identity.id;
-  finding.text = identity.text;
+  finding.text = text_of_each_way(session, specimen).value_or(identity.text);
   finding.layer = identity.layer;
   finding.features = features.conditions;
   finding.dtypes = features.wrong_dtypes;

@@ -20,6 +20,9 @@ struct Study {
 // Shrinks a request that fails by itself, one factor at a time, and says what is wrong with it.
 Study study_alone(const Session& session, Specimen specimen);
 
+// The same for a failure that has a DrawLaw. Empty if its request does not break that law again.
+std::optional<Study> study_draws(Lab& lab, const Failure& failed);
+
 struct Described {
   Identity identity;
   Location location;

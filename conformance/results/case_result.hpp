@@ -27,6 +27,7 @@ constexpr auto names_of(Outcome /*any*/) {
 constexpr bool is_failure(Outcome outcome) {
   return outcome >= Outcome::fail && outcome <= Outcome::protocol_error;
 }
+constexpr bool is_loss(Outcome outcome) { return is_failure(outcome) && outcome != Outcome::fail; }
 
 // Why a case was skipped.
 enum class Skip {

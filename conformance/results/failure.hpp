@@ -117,6 +117,9 @@ struct Evidence {
 inline constexpr const char* kOutOfItsRange = "out of range";
 inline constexpr const char* kWrongFrequencies = "wrong frequencies";
 inline constexpr const char* kRepeatsItself = "repeats itself";
+inline constexpr const char* kSameForEachKey = "same for each key";
+inline constexpr const char* kDependent = "dependent values";
+inline constexpr const char* kTooFewBits = "too few bits";
 
 struct Failure {
   Symptom symptom = Symptom::law_broken;

@@ -83,7 +83,12 @@ inline constexpr const char* kInaccurate = "last-places";
 inline constexpr const char* kLeftZero = "left-zero";
 inline constexpr const char* kOutOfRange = "out-of-range";
 inline constexpr const char* kConstant = "constant";
+inline constexpr const char* kWrongDistribution = "wrong-distribution";
 // Those that grouping has a use for.
+inline constexpr const char* kNeverWritten = "never-written";
+inline constexpr const char* kStreamRepeats = "stream-repeats";
+inline constexpr const char* kDependentValues = "dependent-values";
+inline constexpr const char* kCoarse = "too-few-bits";
 inline constexpr const char* kFlushed = "flushed";
 inline constexpr const char* kNotFinite = "not-finite";
 inline constexpr const char* kExcludedBound = "excluded-bound";

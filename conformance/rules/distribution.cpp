@@ -3,7 +3,6 @@
 
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/permutations.hpp"
-#include "conformance/rules/resolution.hpp"
 #include "conformance/rules/sampling.hpp"
 
 namespace conform::rules {
@@ -22,10 +21,17 @@ bool is_wide(const Call& call) {
 void require_frequencies(Probe& probe, const Call& call, const Array& draw) {
   probe.result().compared += draw.size();
   require_distributed(probe, call, draw, "");
-  std::vector<Count> counts;
-  if (call.op == Op::bits) append_bit_counts(draw.elements(), width(draw.dtype), 0, "", counts);
-  if (is_wide(call)) append_integer_resolution(call, draw, counts);
-  if (!counts.empty()) probe.require_plausible(counts, kWrongFrequencies);
+  if (call.op == Op::bits) probe.require_plausible(bit_counts(draw), kWrongFrequencies);
+  if (is_wide(call)) probe.require_plausible(resolution_counts(call, draw), kTooFewBits);
+}
+
+void require_resolution(Probe& probe, const Call& call, const Array& draw) {
+  // A stream that starts again has its values twice too, and that cannot be declined.
+  if (is_float(call.dtype) && has_default_parameters(call))
+    require_no_repeat(probe, call.feature(), {draw}, [](size_t) { return "a draw"; });
+  else
+    probe.result().compared += draw.size();
+  probe.require_plausible(resolution_counts(call, draw), kTooFewBits);
 }
 
 // A few values may come from another kernel than many do.
@@ -184,7 +190,7 @@ void resolution_cases(Cases& cases) {
   for (const Subject& subject : elementwise_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
     if (width(sampler.dtype) > 8)
-      add_range_sizes(cases, subject, 9, kBitsOfNarrowRange, require_integer_resolution);
+      add_range_sizes(cases, subject, kBitsOfResolvedRange, kBitsOfNarrowRange, require_resolution);
     if (operation(sampler.op).distribution(subject.plain).kind != Distribution::Kind::continuous)
       continue;
     for (const Call& setting : two_settings(sampler)) {
@@ -193,7 +199,7 @@ void resolution_cases(Cases& cases) {
       cases.add(sampler, (is_default ? "" : "with-parameters/") + kLongDraw.name(),
                 [setting](Probe& probe) {
                   if (const auto draw = draw_if_accepted(probe, sized(probe, setting, kLongDraw)))
-                    require_float_resolution(probe, setting, *draw);
+                    require_resolution(probe, setting, *draw);
                 },
                 {.heavy = true});
     }

@@ -9,27 +9,6 @@
 namespace conform::rules {
 namespace {
 
-constexpr u64 kEveryGapUpTo = 64;
-
-void append_pairs(std::span<const u8> ranks, const char* of, u64 gap, u64 start,
-                  std::vector<Count>& counts) {
-  Pairs pairs;
-  pairs.add_apart(ranks, gap, start);
-  pairs.append_counts(fmt::format("{} {} apart", of, gap), counts);
-}
-
-void append_all_gaps(std::span<const u8> ranks, const char* of, std::vector<Count>& counts) {
-  for (u64 gap = 1; gap < ranks.size() / 2; gap += gap < kEveryGapUpTo ? 1 : gap) {
-    // No element is in two pairs, so it takes two turns to pair each with its successor.
-    for (const u64 start : {u64{0}, gap}) append_pairs(ranks, of, gap, start, counts);
-  }
-  // Some kernels give a block's values to the halves, or the quarters, of their output.
-  for (const u64 parts : {2, 4}) {
-    for (const u64 gap : {ranks.size() / parts, ranks.size() / parts + 1})
-      append_pairs(ranks, of, gap, 0, counts);
-  }
-}
-
 void neighbour_cases(Cases& cases) {
   for (const Feature sampler : {kUniform32, kNormal32}) {
     for (const u64 gap : {1, 2, 4, 1024}) {
@@ -37,7 +16,7 @@ void neighbour_cases(Cases& cases) {
         const Array draw = draw_from(probe, sampler, probe.keys(), kStatisticalDraw.length);
         std::vector<Count> counts;
         append_pairs(ranks_of(probe, sampler, draw), "elements", gap, 0, counts);
-        probe.require_plausible(counts);
+        probe.require_plausible(counts, kDependent);
       });
     }
   }
@@ -46,20 +25,9 @@ void neighbour_cases(Cases& cases) {
               [subject](Probe& probe) {
                 const Extent extent = subject.main ? kLongDraw : kStatisticalDraw;
                 const Array draw = draw_from(probe, subject.feature, probe.keys(), extent.length);
-                std::vector<Count> counts;
-                append_all_gaps(ranks_of(probe, subject.feature, draw), "elements", counts);
-                if (subject.feature.op == Op::bits) {
-                  std::vector<u8> low(draw.size());
-                  for (u64 i = 0; i < low.size(); ++i)
-                    low[i] = static_cast<u8>(draw[i] << 6 | low_bits(draw[i] >> 2, 6));
-                  append_all_gaps(low, "the low bits of elements", counts);
-                  append_bit_pairs(draw.slice({0, kStatisticalDraw.length}).elements(),
-                                   width(draw.dtype), 0, counts);
-                } else if (subject.feature.op == Op::uniform) {
-                  append_bit_pairs(fractions_of(draw.slice({0, kStatisticalDraw.length})),
-                                   precision(draw.dtype) - 1, 1, counts);
-                }
-                probe.require_plausible(counts);
+                probe.require_plausible(
+                    neighbour_counts(subject.feature, draw, ranks_of(probe, subject.feature, draw)),
+                    kDependent);
               },
               {.heavy = true});
   }

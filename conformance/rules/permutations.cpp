@@ -37,6 +37,8 @@ void count_short_ones(Probe& probe, Feature sampler) {
     counts.push_back({fmt::format("{} as element {}", cell % kLength, cell / kLength), 0, kDraws,
                       1.0 / kLength});
   Count odd{"an odd permutation", 0, kDraws, 0.5};
+  Count cycle{"a permutation that is one cycle, so that no element stays in its place,", 0, kDraws,
+              1.0 / kLength};
   for (u64 turn = 0; turn < kDraws; ++turn) {
     const Array draw = permuted(probe, sampler, kLength);
     u64 inversions = 0;
@@ -45,8 +47,11 @@ void count_short_ones(Probe& probe, Feature sampler) {
       for (u64 before = 0; before < i; ++before) inversions += draw[before] > draw[i] ? 1 : 0;
     }
     odd.hits += inversions % 2;
+    u64 steps = 1;
+    for (u64 at = draw[0]; at != 0; at = draw[at]) ++steps;
+    cycle.hits += steps == kLength ? 1 : 0;
   }
-  counts.push_back(odd);
+  counts.insert(counts.end(), {odd, cycle});
   probe.require_plausible(counts);
 }
 

@@ -14,21 +14,21 @@ namespace {
 
 // Draws from new keys until each element has had two values.
 void require_each_to_vary(Probe& probe, Feature sampler, const Shape& shape) {
-  // Among 2^17 elements, none keeps this many bits by chance.
-  constexpr int kBitsKept = 88;
-  const int most_keys = kBitsKept / bits_in_a_value(sampler) + 2;
+  const u64 most_keys = keys_to_see_variation(sampler);
   const Array first = probe.get(sampler_call(sampler, probe.keys(), shape));
   std::vector<u64> unchanged(first.size());
   std::iota(unchanged.begin(), unchanged.end(), 0);
-  for (int keys = 1; keys < most_keys && !unchanged.empty(); ++keys) {
+  for (u64 keys = 1; keys < most_keys && !unchanged.empty(); ++keys) {
     const Array other = probe.get(sampler_call(sampler, probe.keys(), shape));
     std::erase_if(unchanged, [&](u64 index) { return other[index] != first[index]; });
   }
   probe.result().compared += first.size();
   if (unchanged.empty()) return;
-  probe.require(false, fmt::format("element {} of {} is the same for each of {} keys{}",
-                                   grouped(unchanged.front()), grouped(first.size()), most_keys,
-                                   unchanged.size() > 1 ? ", and so are others" : ""));
+  probe.require(false,
+                fmt::format("element {} of {} is the same for each of {} keys{}",
+                            grouped(unchanged.front()), grouped(first.size()), most_keys,
+                            unchanged.size() > 1 ? ", and so are others" : ""),
+                kSameForEachKey);
 }
 
 void count_short_draws(Probe& probe, Feature sampler) {
@@ -49,7 +49,7 @@ void count_short_draws(Probe& probe, Feature sampler) {
     }
     probe.result().compared += all.size();
     require_distributed(probe, setting, all, "in draws of 9 values, ");
-    if (has_default_parameters(setting)) probe.require_plausible({twice});
+    if (has_default_parameters(setting)) probe.require_plausible({twice}, kDependent);
   }
 }
 

@@ -23,10 +23,7 @@ void require_counts(Probe& probe, const Census& census, const std::string& where
 
 void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& draws,
                        const std::function<std::string(size_t)>& label) {
-  // No two runs of this many bits are equal by chance, among the 2^17 that are looked at.
-  constexpr int kBitsInARun = 88;
-  const u64 length = (kBitsInARun - 1) / bits_in_a_value(sampler) + 1;
-  const auto found = repeated_run(draws, length);
+  const auto found = repeated_run(draws, values_beyond_chance(sampler));
   if (!found) return;
   const auto [one, other] = *found;
   probe.require_but_for_chance(
@@ -40,23 +37,6 @@ void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& 
 }
 
 }  // namespace
-
-int bits_in_a_value(Feature sampler) {
-  const Distribution law = operation(sampler.op).distribution(sampler_call(sampler, {}, {1}));
-  if (law.kind == Distribution::Kind::bit_patterns) return width(sampler.dtype);
-  if (law.kind == Distribution::Kind::continuous) return std::min(precision(sampler.dtype) - 2, 22);
-  return sampler.op == Op::randint ? 6 : 1;
-}
-
-std::vector<u64> fractions_of(const Array& units) {
-  const double steps = exp2i(precision(units.dtype) - 1);
-  std::vector<u64> fractions(units.size());
-  for (u64 i = 0; i < units.size(); ++i) {
-    const double unit = std::fmin(std::fmax(float_value(units.dtype, units[i]), 0), 1);
-    fractions[i] = static_cast<u64>(unit * steps);
-  }
-  return fractions;
-}
 
 Feature source_of(Probe& probe) {
   std::optional<Feature> best;

@@ -1,7 +1,8 @@
 // What the statistical rules share: draws from whichever sampler a backend has, and claims on them.
 #pragma once
 
-#include "conformance/compare/census.hpp"
+#include "conformance/compare/draw_laws.hpp"
+#include "conformance/compare/resolution.hpp"
 #include "conformance/rules/subject.hpp"
 
 namespace conform::rules {
@@ -33,11 +34,6 @@ bool has_usual_dtype(Feature sampler);
 
 // The backend declines seeds/no-overlap: its seed may be a position in one stream.
 bool seeds_may_overlap(const Probe& probe);
-
-// With the default parameters, no value has a chance above 2 to the minus this.
-int bits_in_a_value(Feature sampler);
-// The first p - 1 bits after the point of each unit uniform, as an integer.
-std::vector<u64> fractions_of(const Array& units);
 
 // Both hold `draw` to the distribution of one element of `call`. The second includes the first,
 // and leaves it to the caller to count the values as compared.

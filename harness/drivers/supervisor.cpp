@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 #include "conform/oracle/oracle.hpp"
 #include "conformance/backend/description_json.hpp"
@@ -29,6 +30,9 @@ constexpr double kMostStartSeconds = 120;
 constexpr double kExitSeconds = 10;
 constexpr double kExitSecondsOnceSlow = 1;
 
+// When it is impatient, it waits this many times as long as the slowest reply took.
+constexpr double kPatience = 8;
+
 // A restart can take seconds, so after this many errors one is made only where it is needed.
 constexpr int kUnconditionalRestarts = 20;
 // For a backend that has never answered well, there is no telling whether it is needed.
@@ -38,6 +42,10 @@ constexpr u64 kLargestCanary = 4096;
 // Room for hello or a message, and for an element with its quotes and any spacing.
 constexpr size_t kLineBytes = size_t{1} << 20;
 constexpr size_t kBytesPerElement = 32;
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 // Throws InputError. Only the note is free to change, since nothing is judged by it.
 void require_same_hello(const Description& first, const Description& again,
@@ -136,18 +144,22 @@ void Supervisor::ensure_worker() {
     lost.at_start = true;
     throw std::move(lost);
   }
-  restart_seconds_ +=
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  restart_seconds_ += seconds_since(start);
 }
 
 template <class AnyRequest>
 auto Supervisor::ask(const AnyRequest& request, double default_seconds) {
   const u64 id = next_id_++;
-  return converse(request_line(request, id, options_.wire),
-                  options_.timeout.value_or(default_seconds), reply_size(profile_, request),
-                  [&](const std::string& line, const RawReader& raw) {
-                    return read_reply(line, raw, profile_, request, id, options_.wire);
-                  });
+  double seconds = options_.timeout.value_or(default_seconds);
+  if (is_impatient_) seconds = std::min(seconds, std::ceil(kPatience * slowest_reply_ + 0.5));
+  const auto start = std::chrono::steady_clock::now();
+  auto reply =
+      converse(request_line(request, id, options_.wire), seconds, reply_size(profile_, request),
+               [&](const std::string& line, const RawReader& raw) {
+                 return read_reply(line, raw, profile_, request, id, options_.wire);
+               });
+  slowest_reply_ = std::max(slowest_reply_, seconds_since(start));
+  return reply;
 }
 
 // A draw is the best canary, since `key` may never reach the device.

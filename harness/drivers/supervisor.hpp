@@ -32,6 +32,7 @@ class Supervisor : public Backend {
   Reply call(const Request& request) override;
   ProgramReply run(const ProgramRequest& request) override;
   Ending finish() override;
+  void set_impatient(bool is_impatient) override { is_impatient_ = is_impatient; }
   bool while_waiting(const std::function<void()>& work) override;
 
  private:
@@ -60,6 +61,8 @@ class Supervisor : public Backend {
   std::optional<Canary> canary_;
   int errors_ = 0;
   double restart_seconds_ = 0;
+  bool is_impatient_ = false;
+  double slowest_reply_ = 0;  // in seconds
   bool exits_slowly_ = false;
 };
 

@@ -31,6 +31,7 @@ class Recorder : public Backend {
   Reply call(const Request& request) override;
   ProgramReply run(const ProgramRequest& request) override;
   Ending finish() override { return backend_.finish(); }
+  void set_impatient(bool is_impatient) override { backend_.set_impatient(is_impatient); }
 
   // Puts the file in place, by rename. Without this, or without a hello, an older file stays.
   void save(const RecordedVerdict& verdict);

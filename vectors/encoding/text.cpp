@@ -98,6 +98,17 @@ std::string grouped(u64 number) {
                        : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
+std::string amount_text(Int number) {
+  if (number < 0) return "-" + amount_text(-number);
+  for (int exponent = 20; exponent <= 64; ++exponent) {
+    std::string power = "2^" + std::to_string(exponent);
+    if (number == pow2(exponent)) return power;
+    if (number == pow2(exponent) + 1) return power + " + 1";
+    if (number == pow2(exponent) - 1) return power + " - 1";
+  }
+  return grouped(static_cast<u64>(number));
+}
+
 std::string counted(u64 number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }

@@ -23,6 +23,8 @@ std::string excerpt(std::string_view text, size_t limit = 80);
 
 // "12,345"
 std::string grouped(u64 number);
+// "2^32", "65,537"
+std::string amount_text(Int number);
 // "1 case", "2 cases"
 std::string counted(u64 number, std::string_view noun);
 

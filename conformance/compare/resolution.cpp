@@ -1,4 +1,4 @@
-#include "conformance/rules/resolution.hpp"
+#include "conformance/compare/resolution.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "conformance/compare/dependence.hpp"
 
-namespace conform::rules {
+namespace conform {
 namespace {
 
 // `chance` is that of two values being equal. A sound method may have `allowed` times as much.
@@ -20,8 +20,7 @@ Count recurrences(std::span<const u64> values, double chance, double allowed) {
           allowed * last};
 }
 
-}  // namespace
-
+// Each of the low `bits` bits is 1 in half of the words, to within `slack`.
 void append_bit_counts(const std::vector<u64>& words, int bits, double slack, const char* of,
                        std::vector<Count>& counts) {
   const std::vector<u64> ones = ones_in_each_bit(words, bits);
@@ -48,21 +47,8 @@ void append_integer_resolution(const Call& call, const Array& draw, std::vector<
   counts.push_back(recurrences(distances, 1 / static_cast<double>(range), 2));
 }
 
-void require_integer_resolution(Probe& probe, const Call& call, const Array& draw) {
-  probe.result().compared += draw.size();
-  std::vector<Count> counts;
-  append_integer_resolution(call, draw, counts);
-  probe.require_plausible(counts);
-}
-
-void require_float_resolution(Probe& probe, const Call& call, const Array& draw) {
-  // A stream that starts again has its values twice too, and that cannot be declined.
-  if (has_default_parameters(call))
-    require_no_repeat(probe, call.feature(), {draw}, [](size_t) { return "a draw"; });
-  else
-    probe.result().compared += draw.size();
+void append_float_resolution(const Call& call, const Array& draw, std::vector<Count>& counts) {
   const int bits = precision(call.dtype);
-  std::vector<Count> counts;
   if (call.op == Op::uniform && has_default_parameters(call)) {
     append_bit_counts(fractions_of(draw), bits - 1, 0.25,
                       " of the fraction, counted from its low end,", counts);
@@ -75,7 +61,40 @@ void require_float_resolution(Probe& probe, const Call& call, const Array& draw)
                       0x1p-10, 0, 0.125});
     counts.push_back(recurrences(values, exp2i(-bits), 16));
   }
-  probe.require_plausible(counts);
 }
 
-}  // namespace conform::rules
+}  // namespace
+
+int bits_in_a_value(Feature sampler) {
+  const Distribution law = operation(sampler.op).distribution(sampler_call(sampler, {}, {1}));
+  if (law.kind == Distribution::Kind::bit_patterns) return width(sampler.dtype);
+  if (law.kind == Distribution::Kind::continuous) return std::min(precision(sampler.dtype) - 2, 22);
+  return sampler.op == Op::randint ? 6 : 1;
+}
+
+std::vector<u64> fractions_of(const Array& units) {
+  const double steps = exp2i(precision(units.dtype) - 1);
+  std::vector<u64> fractions(units.size());
+  for (u64 i = 0; i < units.size(); ++i) {
+    const double unit = std::fmin(std::fmax(float_value(units.dtype, units[i]), 0), 1);
+    fractions[i] = static_cast<u64>(unit * steps);
+  }
+  return fractions;
+}
+
+std::vector<Count> resolution_counts(const Call& call, const Array& draw) {
+  std::vector<Count> counts;
+  if (call.op == Op::randint && call.int_high - call.int_low > pow2(kBitsOfResolvedRange - 1))
+    append_integer_resolution(call, draw, counts);
+  if (operation(call.op).distribution(call).kind == Distribution::Kind::continuous)
+    append_float_resolution(call, draw, counts);
+  return counts;
+}
+
+std::vector<Count> bit_counts(const Array& draw) {
+  std::vector<Count> counts;
+  append_bit_counts(draw.elements(), width(draw.dtype), 0, "", counts);
+  return counts;
+}
+
+}  // namespace conform
