@@ -20,7 +20,8 @@ enum class Trait {
   autodiff,
   compiles_shapes,
   digests,
-  next_key
+  next_key,
+  far_views
 };
 
 constexpr auto names_of(Trait /*any*/) {
@@ -33,7 +34,8 @@ constexpr auto names_of(Trait /*any*/) {
                                        {Trait::autodiff, "autodiff"},
                                        {Trait::compiles_shapes, "compiles_shapes"},
                                        {Trait::digests, "digests"},
-                                       {Trait::next_key, "next_key"}});
+                                       {Trait::next_key, "next_key"},
+                                       {Trait::far_views, "far_views"}});
 }
 
 constexpr auto names_of(NormalClass /*any*/) {

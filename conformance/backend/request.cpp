@@ -17,7 +17,7 @@ Array Request::key_memory() const {
 }
 
 u64 Request::reply_elements(const Shape& shape) const {
-  if (out_view) return out_view->size;
+  if (out_view) return out_view->sent_size(shape);
   if (windows.empty()) return element_count(shape);
   u64 count = 0;
   for (const Range& window : windows) count += window.count;
@@ -30,7 +30,8 @@ std::string RequestKind::text() const {
 }
 
 RequestKind kind_of(const Request& request) {
-  for (const auto& [used, trait] : {std::pair(request.key_view || request.out_view, Trait::views),
+  for (const auto& [used, trait] : {std::pair(request.has_far_view(), Trait::far_views),
+                                    {request.key_view || request.out_view, Trait::views},
                                     {!request.windows.empty(), Trait::windows},
                                     {request.replay.has_value(), Trait::replay},
                                     {request.variant.has_value(), Trait::variants}}) {

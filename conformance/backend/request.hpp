@@ -32,6 +32,9 @@ struct Request {
 
   // The call that the reply answers: under replay, the second run's.
   [[nodiscard]] Call effective_call() const;
+  [[nodiscard]] bool has_far_view() const {
+    return (key_view && key_view->is_far) || (out_view && out_view->is_far);
+  }
   // What `key` must hold in the reply.
   [[nodiscard]] Array key_memory() const;
   // How many elements the reply's data has, for an output of this shape.

@@ -10,16 +10,19 @@ namespace {
 constexpr size_t kUsualMembers = 8;
 
 Json view_json(const View& view) {
-  return {{"size", view.size}, {"offset", view.offset}, {"strides", view.strides}};
+  Json json{{"size", view.size}, {"offset", view.offset}, {"strides", view.strides}};
+  if (view.is_far) json["far"] = true;
+  return json;
 }
 
 std::optional<View> read_view(const Field& request, const char* member, const Shape& shape) {
   const auto field = request.find(member);
   if (!field) return std::nullopt;
-  const auto bounded = [](const Field& number) {
-    return static_cast<u64>(number.integer(0, pow2(32)));
+  const bool is_far = field->flag_or("far", false);
+  const auto bounded = [=](const Field& number) {
+    return static_cast<u64>(number.integer(0, pow2(is_far ? 40 : 32)));
   };
-  View view{bounded((*field)["size"]), bounded((*field)["offset"])};
+  View view{bounded((*field)["size"]), bounded((*field)["offset"]), {}, is_far};
   for (const Field& stride : (*field)["strides"].items()) view.strides.push_back(bounded(stride));
   if (!view.fits(shape)) field->refuse("the view does not fit its shape and its buffer");
   return view;
@@ -91,6 +94,8 @@ Request read_request(const Field& field, const Profile& profile) {
 
   request.key_view = read_view(field, "key_view", call.key.shape);
   if (draws(call.op)) request.out_view = read_view(field, "out_view", call.shape);
+  if (request.digest && request.has_far_view())
+    field["digest"].refuse("digest cannot be combined with a far view");
   if (const auto windows = field.find("windows")) {
     if (request.out_view) windows->refuse("windows cannot be combined with out_view");
     request.windows = read_windows(*windows, whole_output(profile, call).count);

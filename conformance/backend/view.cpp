@@ -79,7 +79,15 @@ bool View::fits(const Shape& shape) const {
   return last < size;
 }
 
+u64 View::place_of(u64 position, const Shape& shape) const {
+  u64 place = offset;
+  for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
+    place += position % shape[axis] * strides[axis];
+  return place;
+}
+
 Array View::scatter(const Array& array) const {
+  if (is_far) return array.slice({0, array.size()});
   Array buffer(array.dtype, {0});
   buffer.shape = {size};
   buffer.bytes.assign(size * byte_size(array.dtype), kFillByte);
@@ -89,6 +97,7 @@ Array View::scatter(const Array& array) const {
 }
 
 Array View::gather(const Array& buffer, const Shape& shape) const {
+  if (is_far) return {buffer.dtype, shape, buffer.elements()};
   Array array(buffer.dtype, shape);
   copy_through(*this, buffer, array,
                [](auto seen, auto* dense, u64 count) { std::copy_n(seen, count, dense); });

@@ -19,9 +19,17 @@ struct View {
   u64 size = 0;
   u64 offset = 0;
   std::vector<u64> strides;
+  // Its buffer is too large to be filled or sent, so its own elements, in order, stand for that.
+  bool is_far = false;
 
   static View contiguous(const Shape& shape);
   [[nodiscard]] bool fits(const Shape& shape) const;
+  // How many elements stand for its buffer.
+  [[nodiscard]] u64 sent_size(const Shape& shape) const {
+    return is_far ? element_count(shape) : size;
+  }
+  // Where the element at this row-major position is.
+  [[nodiscard]] u64 place_of(u64 position, const Shape& shape) const;
   // A pre-filled buffer with `array` written through this view.
   [[nodiscard]] Array scatter(const Array& array) const;
   [[nodiscard]] Array gather(const Array& buffer, const Shape& shape) const;

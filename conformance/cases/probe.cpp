@@ -158,6 +158,7 @@ void Probe::skip_for_memory(Request request, const std::string& message) {
   }
   request.call.num = std::min<std::int64_t>(request.call.num, kSmallLength);
   if (!request.windows.empty()) request.windows = {{0, 1}};
+  request.key_view = request.out_view = std::nullopt;
   if (!refusal(profile, request.call)) {
     const Reply reply = send(request);
     require_ok(reply.status, reply.message);
@@ -166,7 +167,8 @@ void Probe::skip_for_memory(Request request, const std::string& message) {
 }
 
 Reply Probe::checked(const Request& request, Reply reply) {
-  if (reply.status == Status::unsupported && latest_elements_ >= kSmallestDeclined)
+  if (reply.status == Status::unsupported &&
+      (latest_elements_ >= kSmallestDeclined || request.has_far_view()))
     skip_for_memory(request, reply.message);
   require_ok(reply.status, reply.message);
 

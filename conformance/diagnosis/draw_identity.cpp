@@ -58,8 +58,11 @@ class DrawIdentifier {
           &DrawIdentifier::skewed}) {
       if (std::optional<Identity> found = (this->*look)()) return *found;
     }
-    const auto breach =
-        DrawJudge(surveyed_.law, call_, surveyed_.unit_interval).breach(surveyed_.draws);
+    // Draws of odd length, one after another, would blur a pattern in pairs.
+    const DrawJudge judge(surveyed_.law, call_, surveyed_.unit_interval);
+    const u64 length = surveyed_.draws.length;
+    auto breach = judge.breach({values_.slice({0, length}), length});
+    if (!breach) breach = judge.breach(surveyed_.draws);
     return {surveyed_.law == DrawLaw::independence ? kDependentValues : kWrongDistribution,
             breach ? breach->message : ""};
   }
@@ -170,26 +173,42 @@ class DrawIdentifier {
   [[nodiscard]] Result copies() const {
     constexpr u64 kWidestGap = 64;
     const u64 count = std::min<u64>(values_.size(), 1 << 16);
-    if (!has_default_parameters(call_) || bits_in_a_value(call_.feature()) < 6 ||
-        count < 16 * kWidestGap)
-      return {};
+    const u64 length = surveyed_.draws.length;
+    if (!has_default_parameters(call_) || count < 16 * kWidestGap) return {};
     const u64 sign = call_.op == Op::normal ? u64{1} << (width(dtype_) - 1) : 0;
     std::vector<Count> counts;
     for (u64 gap = 1; gap <= kWidestGap; ++gap) {
       for (const u64 flip : std::set<u64>{0, sign}) {
-        Count& equal = counts.emplace_back(Count{
-            fmt::format("{}the one {} before it", flip != 0 ? "minus " : "", gap), 0, count - gap});
-        for (u64 at = gap; at < count; ++at)
-          equal.hits += values_[at] == (values_[at - gap] ^ flip) ? 1 : 0;
+        // Of the elements in the second half of each group of twice the gap, and of all.
+        Count second{fmt::format("{}the one {} before it", flip != 0 ? "minus " : "", gap)};
+        Count all = second;
+        second.event = fmt::format("where its index modulo {} is {}, an element was {}", 2 * gap,
+                                   gap == 1 ? "1" : fmt::format("{} or more", gap), second.event);
+        all.event = "an element was " + all.event;
+        for (u64 at = gap; at < count; ++at) {
+          const u64 hit = values_[at] == (values_[at - gap] ^ flip) ? 1 : 0;
+          const u64 is_second = at % length / gap % 2;
+          std::tie(all.hits, all.trials) = std::pair(all.hits + hit, all.trials + 1);
+          std::tie(second.hits, second.trials) =
+              std::pair(second.hits + hit * is_second, second.trials + is_second);
+        }
+        counts.push_back(second.trials > 0 && second.hits == second.trials &&
+                                 all.hits < all.trials * 7 / 8
+                             ? second
+                             : all);
       }
     }
-    std::ranges::stable_sort(counts, std::greater(), &Count::hits);
-    const Count& most = counts.front();
-    if (most.hits < 32 + 4 * counts[counts.size() / 2].hits) return {};
-    return Identity{
-        kDependentValues,
-        fmt::format("values are used twice: in {}, an element was {}, {}", name(call_.feature()),
-                    most.event, times_in(most.hits, most.trials))};
+    const auto share = [](const Count& one) {
+      return static_cast<double>(one.hits) / static_cast<double>(one.trials);
+    };
+    std::ranges::stable_sort(counts, std::greater(), share);
+    Count most = counts.front();
+    most.least = most.most =
+        std::max(share(counts[counts.size() / 2]), 1 / static_cast<double>(count));
+    if (surprise(most) < 4 * kSurpriseOfNote || share(most) < 1.25 * most.most) return {};
+    return Identity{kDependentValues,
+                    fmt::format("values are used twice: in {}, {}, {}", name(call_.feature()),
+                                most.event, times_in(most.hits, most.trials))};
   }
 
   // The first values of the range then have one more word each than the others do.

@@ -57,7 +57,7 @@ class Misreadings {
             request_.call;
       add_captured_words();
     }
-    if (request_.key_view) add_key_views();
+    if (request_.key_view && !request_.key_view->is_far) add_key_views();
     if (takes_key(call_.op) && profile_.counter) add_carries();
     for (const Parameter& parameter : operation(call_.op).parameters) add_parameter(parameter);
     if (call_.op == Op::uniform) {

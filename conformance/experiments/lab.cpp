@@ -2,6 +2,7 @@
 
 #include "conformance/cases/attempt.hpp"
 #include "conformance/diagnosis/program_identity.hpp"
+#include "conformance/experiments/edits.hpp"
 #include "vectors/inputs/parameters.hpp"
 
 namespace conform {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr u64 kMostRequests = 8000;
 constexpr u64 kMostRestarts = 32;
+constexpr u64 kLargestFarView = 64;
 constexpr u64 kMostHangs = 20;
 constexpr u64 kMostCompilations = 160;
 // So that a run of a few cases can still have its failure shrunk.
@@ -72,6 +74,8 @@ bool Lab::pay_for(const Request& request) {
   const u64 elements = std::max(request.reply_elements(output_shape(session.profile, call)),
                                 whole_output(session.profile, call).count / kUnsentPerElement) +
                        8 * call.key.size();
+  // Each element of a far view is copied by itself, and each step along it takes gigabytes.
+  if (request.has_far_view() && element_count(axes_of(call)) > kLargestFarView) return false;
   if (request.windows.empty() && elements > 4 * kLeastElements) return false;
   if (session.description.has(Trait::compiles_shapes)) {
     const std::tuple shape(call.feature(), call.key.shape, call.shape, call.num,

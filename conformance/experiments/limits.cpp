@@ -72,7 +72,7 @@ class SizeStudy {
   bool passes(u64 other) { return specimen_.test(at(other)) == Answer::passes; }
   [[nodiscard]] bool can_search() const {
     return !specimen_.is_costly() && specimen_.elements() <= kLargestSearched &&
-           specimen_.request().windows.empty();
+           specimen_.request().windows.empty() && !specimen_.request().has_far_view();
   }
 
   std::optional<u64> larger_that_passes() {

@@ -126,9 +126,13 @@ class RangeShrinker {
     return true;
   }
 
-  // Moves the range towards 0, and names the bound that is further out.
+  // Moves the range towards 0. An integer overflows at the bound that is further out, and a tail
+  // begins at the nearer one.
   void shrink_place() {
-    Quantity place = Quantity::of(low() + high() < 0 ? low_ : high_);
+    if (test(low() - 1, high() - 1) == Answer::unknown &&
+        test(low() + 1, high() + 1) == Answer::unknown)
+      return;
+    Quantity place = Quantity::of((low() + high() < 0) != kIsReal ? low_ : high_);
     place.parameter.set = [&from = low_, &to = high_, get = place.parameter.get](
                               Call& call, const Parameter::Value& value) {
       const Number shift = std::get<Number>(value) - std::get<Number>(get(call));

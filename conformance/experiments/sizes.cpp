@@ -141,7 +141,7 @@ void simplify_layout(Specimen& specimen) {
   if (!takes_key(specimen.call().op)) return;
   if (specimen.elements() == 0) note_emptiness(specimen);
   const Request given = specimen.request();
-  if (specimen.elements() == 0 || !given.windows.empty()) return;
+  if (specimen.elements() == 0 || !given.windows.empty() || given.has_far_view()) return;
   const u64 length = stream_length_of(profile, given.call);
   const u64 rows = element_count(axes_of(given.call)) / length;
   const size_t rank = axes_of(given.call).size();

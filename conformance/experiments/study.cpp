@@ -20,8 +20,9 @@ constexpr u64 kLongestWitness = u64{1} << 17;
 void lengthen(Specimen& specimen, u64 elements) {
   const Call call = specimen.call();
   const Shape axes = axes_of(call);
-  if (specimen.is_costly() || specimen.elements() == 0 || specimen.elements() >= elements ||
-      !takes_key(call.op) || keyed_axes_of(specimen.profile, call) == axes.size())
+  if (specimen.is_costly() || specimen.request().has_far_view() || specimen.elements() == 0 ||
+      specimen.elements() >= elements || !takes_key(call.op) ||
+      keyed_axes_of(specimen.profile, call) == axes.size())
     return;
   const u64 more = (elements / (element_count(axes) / axes.back()) + 63) / 64 * 64;
   specimen.adopt(

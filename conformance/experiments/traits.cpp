@@ -1,4 +1,6 @@
 // Which of a request's variant, replay, windows and views a failure needs.
+#include <fmt/format.h>
+
 #include "conformance/experiments/specimen.hpp"
 
 namespace conform {
@@ -42,6 +44,27 @@ bool note_long_stride(Specimen& specimen) {
   return true;
 }
 
+// The request stays as it is, so that no later edit takes its stride back over the limit.
+void note_far_stride(Specimen& specimen, ViewMember member, Factor factor) {
+  // Shorter ones would run into the other axes.
+  constexpr u64 kLeastStride = 256;
+  const Request given = specimen.request();
+  const std::vector<u64>& strides = (given.*member)->strides;
+  const auto axis = std::ranges::max_element(strides) - strides.begin();
+  const auto least = static_cast<u64>(least_failing(kLeastStride, strides[axis], [&](Int stride) {
+    Request nearer = given;
+    (nearer.*member)->strides[axis] = static_cast<u64>(stride);
+    return specimen.fails_somehow(nearer);
+  }));
+  // What is added to it from the other axes may make a round limit a little less.
+  const u64 round = std::bit_ceil(least) - least < kLeastStride ? std::bit_ceil(least) : least;
+  specimen.note(
+      factor,
+      fmt::format("{} stride of {}{} or more", factor == Factor::key_view ? "a key" : "an output",
+                  round == least ? "" : "about ", amount_text(round)),
+      [member](const Request& other) { return other.*member && (other.*member)->is_far; });
+}
+
 void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) {
   if (!(specimen.request().*member)) return;
   const auto with_view = [&](const std::function<void(std::optional<View>&)>& change) {
@@ -50,8 +73,9 @@ void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) 
     return specimen.adopt(request);
   };
   if (with_view([](auto& view) { view.reset(); }) != Answer::passes) return;
-  if (member == &Request::out_view && note_long_stride(specimen)) return;
   const Factor factor = member == &Request::key_view ? Factor::key_view : Factor::output_view;
+  if ((specimen.request().*member)->is_far) return note_far_stride(specimen, member, factor);
+  if (member == &Request::out_view && note_long_stride(specimen)) return;
   const size_t before = specimen.needs().size();
 
   const View dense = View::contiguous(shape_under(specimen.request(), member));

@@ -176,6 +176,18 @@ void strides(Catalogue& c) {
         if (request.out_view) request.out_view->offset &= ~u64{1};
         return model.answer(request);
       });
+  c.add("output-offset-in-32-bits", "views/far")
+      .shows_as(kNeverWritten)
+      .needing("stride of")
+      .advertise([](Description& description) { description.traits.insert(Trait::far_views); })
+      .behave([](const Model& model, const Request& request) {
+        Reply reply = model.answer(request);
+        for (u64 at = 0; request.out_view && request.out_view->is_far && at < reply.data.size();
+             ++at) {
+          if (request.out_view->place_of(at, reply.shape) >> 32 != 0) reply.data.set(at, kFillWord);
+        }
+        return reply;
+      });
   c.add("key-strides-ignored", "views/keys")
       .shows_as("key-view-misread")
       .needing("strides")

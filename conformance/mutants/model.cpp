@@ -134,6 +134,8 @@ ModelBackend::ModelBackend(const Profile& generator, const Mutant* mutant, const
       compile_(mutant_.compile) {
   if (generator.algorithm) description_.traits.insert(Trait::algorithms);
   if (generator.next_key) description_.traits.insert(Trait::next_key);
+  // Few faults of views know a far one.
+  if (mutant == nullptr) description_.traits.insert(Trait::far_views);
   if (mutant_.advertise) mutant_.advertise(description_);
   if (or_plain(dialect).advertise) or_plain(dialect).advertise(description_);
 }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "conformance/rules/arrangement.hpp"
@@ -122,6 +124,53 @@ void key_cases(Cases& cases) {
   }
 }
 
+// The elements along `axis` span more than `span` of the buffer, and those along the others lie
+// side by side.
+View far_view(const Shape& shape, size_t axis, u64 span) {
+  constexpr u64 kPast = 64;
+  Shape near = shape;
+  near[axis] = 1;
+  View view = View::contiguous(near);
+  view.strides[axis] = span / (shape[axis] - 1) + kPast;
+  view.size = view.place_of(element_count(shape) - 1, shape) + 1 + kViewMargin;
+  view.is_far = true;
+  return view;
+}
+
+// Few elements, so that a kernel may choose 32-bit indices by their number. The span is in one
+// stride, or only in its product with an index.
+void far_cases(Cases& cases) {
+  const Profile& profile = cases.profile;
+  for (const Subject& subject : subjects(profile)) {
+    const Call& plain = subject.plain;
+    const auto add = [&](const char* whose, DType dtype,
+                         const std::function<void(Probe&, u64)>& body) {
+      const u64 limit = u64{1} << 32;
+      for (const u64 span : std::set{limit / byte_size(dtype), limit / 2, limit})
+        cases.add(subject.feature, fmt::format("{}/{}", whose, span),
+                  [=](Probe& probe) { body(probe, span); }, {.tier = Tier::huge});
+    };
+    add("key", profile.key_dtype, [plain](Probe& probe, u64 span) {
+      const Call one = sized(probe, plain, kShort);
+      same_through_views(probe, {.call = one, .key_view = far_view(one.key.shape, 0, span)});
+      for (const u64 rows : {2, 5}) {
+        if (!probe.backend.batches) break;
+        const Call batched = sized(probe, plain, {kShort.length, rows});
+        same_through_views(probe,
+                           {.call = batched, .key_view = far_view(batched.key.shape, 0, span)});
+      }
+    });
+    if (gives_keys(plain.op)) continue;
+    add("output", output_dtype(profile, plain), [plain](Probe& probe, u64 span) {
+      for (const Shape& shape : {Shape{2}, Shape{5}, Shape{2, 9}, Shape{5, 9}}) {
+        if (shape.size() > 1 && !operation(plain.op).elementwise) break;
+        same_through_views(probe, {.call = with_key(plain, probe.keys(), shape),
+                                   .out_view = far_view(shape, 0, span)});
+      }
+    });
+  }
+}
+
 }  // namespace
 
 std::vector<Rule> views() {
@@ -140,6 +189,13 @@ std::vector<Rule> views() {
        key_cases,
        nullptr,
        Trait::views},
+      {"views/far",
+       RuleKind::law,
+       "Strides that reach past 2^31 and 2^32, in elements and in bytes, change no value.",
+       {"GEN-7"},
+       far_cases,
+       nullptr,
+       Trait::far_views},
       {"views/combinations",
        RuleKind::value,
        "Views are right at every size and rank, in batches, and across a carry.",

@@ -101,6 +101,7 @@ class Server {
       return {Status::invalid, "the profile's keys are " + name(profile_.key_dtype)};
     }
     for (const auto& [used, trait] : {std::pair(request.key_view || request.out_view, Trait::views),
+                                      {request.has_far_view(), Trait::far_views},
                                       {!request.windows.empty(), Trait::windows},
                                       {request.replay.has_value(), Trait::replay}}) {
       if (used && !description_.has(trait))

@@ -72,7 +72,8 @@ void write_status(LineWriter& line, const AnyReply& reply, u64 id) {
 
 u64 reply_size(const Profile& profile, const Request& request) {
   return request.reply_elements(output_shape(profile, request.call)) +
-         (request.key_view ? request.key_view->size : request.call.key.size()) +
+         (request.key_view ? request.key_view->sent_size(request.call.key.shape)
+                           : request.call.key.size()) +
          request.call.key.size();
 }
 
@@ -138,8 +139,9 @@ Reply read_reply(std::string_view line, const RawReader& raw, const Profile& pro
     reply.data = read_data(field, raw, dtype, request.reply_elements(reply.shape), most);
   }
   if (takes_key(call.op))
-    reply.key = field["key"].array(call.key.dtype,
-                                   {request.key_view ? request.key_view->size : call.key.size()});
+    reply.key = field["key"].array(
+        call.key.dtype,
+        {request.key_view ? request.key_view->sent_size(call.key.shape) : call.key.size()});
   if (const auto next = field.find("next_key"); next && draws(call.op))
     reply.next_key = next->array(call.key.dtype, {call.key.size()});
   return reply;

@@ -30,12 +30,21 @@ bool is_filled(std::span<const u8> bytes) {
 }  // namespace
 
 Buffer::Buffer(PluginMemory& memory, std::string role, DType dtype, u64 elements, size_t guard)
+    : Buffer(memory, std::move(role), dtype, View{elements}, {}, guard) {}
+
+Buffer::Buffer(PluginMemory& memory, std::string role, DType dtype, const View& view,
+               const Shape& shape, size_t guard)
     : memory_(&memory),
       role_(std::move(role)),
       dtype_(dtype),
-      elements_(std::min(elements, kMostElements)),
+      elements_(std::min(view.size, kMostElements)),
       guard_(memory.is_exact() ? 0 : guard),
-      allocation_(memory.allocate(total_bytes())) {}
+      allocation_(view.is_far ? memory.reserve(total_bytes()) : memory.allocate(total_bytes())) {
+  if (!view.is_far) return;
+  far_places_.emplace();
+  for (u64 position = 0; position < element_count(shape); ++position)
+    far_places_->push_back(view.place_of(position, shape));
+}
 
 size_t Buffer::offset_of(u64 element) const { return guard_ + element * byte_size(dtype_); }
 
@@ -49,7 +58,12 @@ conform_location Buffer::location(u64 element) const {
   return {allocation_.get(), offset_of(element)};
 }
 
-void Buffer::fill() { memory_->fill(allocation_.get(), 0, total_bytes()); }
+void Buffer::fill() {
+  if (!far_places_) return memory_->fill(allocation_.get(), 0, total_bytes());
+  fill_guards();
+  for (const u64 place : *far_places_)
+    memory_->fill(allocation_.get(), offset_of(place), byte_size(dtype_));
+}
 
 void Buffer::fill_guards() {
   memory_->fill(allocation_.get(), 0, guard_);
@@ -57,6 +71,11 @@ void Buffer::fill_guards() {
 }
 
 void Buffer::write(const Array& array) {
+  if (far_places_) {
+    for (u64 at = 0; at < array.size(); ++at)
+      memory_->upload(allocation_.get(), offset_of((*far_places_)[at]), array.slice({at, 1}).bytes);
+    return fill_guards();
+  }
   if (memory_->is_on_host()) {
     fill_guards();
     return memory_->upload(allocation_.get(), guard_, array.bytes);
@@ -82,7 +101,8 @@ std::string Buffer::digest() const {
 bool Buffer::is_worth_lending() const {
   constexpr size_t kParts = 64;
   const std::span bytes(static_cast<const u8*>(address()), elements_ * byte_size(dtype_));
-  if (!memory_->is_on_host() || bytes.size() < Reply::InPlace::kLeastBytes) return false;
+  if (!memory_->is_on_host() || far_places_ || bytes.size() < Reply::InPlace::kLeastBytes)
+    return false;
   // A thread that the call did not wait for would have time to finish what is lent.
   for (size_t part = kParts; part > 0; --part) {
     if (is_filled(bytes.first(bytes.size() * part / kParts).last(sizeof(u64)))) return false;
@@ -105,6 +125,12 @@ void Buffer::check_guards() const {
 }
 
 Array Buffer::check_guards_and_read() const {
+  if (far_places_) {
+    check_guards();
+    Array array(dtype_, {0});
+    for (const u64 place : *far_places_) array.append(read({place, 1}));
+    return array;
+  }
   if (memory_->is_on_host() || total_bytes() > kLargestSingleCopy) {
     check_guards();
     return read({0, elements_});

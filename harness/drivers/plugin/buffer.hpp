@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "conformance/backend/view.hpp"
 #include "harness/drivers/plugin/memory.hpp"
 
 namespace conform {
@@ -20,6 +21,10 @@ class Buffer {
   // `role` names it in messages. `guard` is a multiple of 256 bytes; exact memory has no guards.
   // It holds nothing defined until `fill`, `fill_guards` or `write`.
   Buffer(PluginMemory& memory, std::string role, DType dtype, u64 elements, size_t guard);
+  // For an array in a view. If that is far, the members below touch only the guards and the view's
+  // own elements, which stand for all.
+  Buffer(PluginMemory& memory, std::string role, DType dtype, const View& view, const Shape& shape,
+         size_t guard);
 
   // Where an element is. Of these two, the one that does not suit the memory is null.
   [[nodiscard]] void* address(u64 element = 0) const;
@@ -55,6 +60,7 @@ class Buffer {
   DType dtype_;
   u64 elements_;
   size_t guard_;
+  std::optional<std::vector<u64>> far_places_;
   PluginMemory::Allocation allocation_;
 };
 

@@ -24,8 +24,9 @@ class GuardedCall {
         out_place_{
             &out_, output_dtype(profile, request.call), output_shape(profile, request.call),
             request.out_view.value_or(View::contiguous(output_shape(profile, request.call)))},
-        key_(memory, "the key", key_place_.dtype, key_place_.view.size, kCallGuard),
-        out_(memory, "the output", out_place_.dtype, out_place_.view.size, kCallGuard) {
+        key_(memory, "the key", key_place_.dtype, key_place_.view, key_place_.shape, kCallGuard),
+        out_(memory, "the output", out_place_.dtype, out_place_.view, out_place_.shape,
+             kCallGuard) {
     if (request.replay && request.call.op == Op::fold_in)
       value_.emplace(memory, "the fold value", DType::u64, 1, kCallGuard);
     write_inputs(request.call.key, request.call.value);

@@ -67,10 +67,12 @@ Description plugin_description(const conform_description& theirs, bool has_graph
     ours.variants.push_back(text(theirs.variants[i]));
 
   const bool views = (theirs.traits & CONFORM_TRAIT_VIEWS) != 0;
+  const bool windows = (theirs.traits & CONFORM_TRAIT_WINDOWS) != 0;
   // A key that is picked from a batch is a view into it.
   for (const auto& [has, trait] :
        {std::pair(views, Trait::views),
-        {(theirs.traits & CONFORM_TRAIT_WINDOWS) != 0, Trait::windows},
+        {windows, Trait::windows},
+        {views && windows, Trait::far_views},
         {(theirs.traits & CONFORM_TRAIT_ALGORITHMS) != 0, Trait::algorithms},
         {!ours.variants.empty(), Trait::variants},
         {has_graphs, Trait::replay},

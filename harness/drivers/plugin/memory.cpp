@@ -1,6 +1,7 @@
 #include "harness/drivers/plugin/memory.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
@@ -60,6 +61,11 @@ void invoke_memory_entry(PluginLibrary& plugin, const char* action, Entry entry,
   }
 }
 
+PluginRefusal no_memory_for(size_t bytes) {
+  return {CONFORM_OUT_OF_MEMORY, fmt::format("memory is short for a buffer of {:.3g} GiB",
+                                             static_cast<double>(bytes) * 0x1p-30)};
+}
+
 u8* byte_at(void* address, size_t offset) { return static_cast<u8*>(address) + offset; }
 
 }  // namespace
@@ -88,9 +94,16 @@ PluginMemory::Allocation PluginMemory::allocate(size_t bytes) {
     return {allocate_new(bytes), [this](void* owned) { free(owned); }};
   } catch (const PluginRefusal& refusal) {
     if (refusal.status != CONFORM_OUT_OF_MEMORY) throw;
-    throw PluginRefusal(refusal.status, fmt::format("memory is short for a buffer of {:.3g} GiB",
-                                                    static_cast<double>(bytes) * 0x1p-30));
+    throw no_memory_for(bytes);
   }
+}
+
+PluginMemory::Allocation PluginMemory::reserve(size_t bytes) {
+  if (!is_on_host()) return allocate(bytes);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) throw no_memory_for(bytes);
+  return {memory, [bytes](void* owned) { munmap(owned, bytes); }};
 }
 
 void* PluginMemory::allocate_new(size_t bytes) {

@@ -30,6 +30,8 @@ class PluginMemory {
   // These throw PluginRefusal, with CONFORM_OUT_OF_MEMORY or CONFORM_ERROR. An allocation may hold
   // what an earlier one left behind.
   Allocation allocate(size_t bytes);
+  // For one of which little is touched. On the host, the rest takes no memory.
+  Allocation reserve(size_t bytes);
   void fill(void* allocation, size_t offset, size_t count);
   void upload(void* allocation, size_t offset, std::span<const u8> bytes);
   std::vector<u8> download(void* allocation, size_t offset, size_t count);
