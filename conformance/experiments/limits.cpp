@@ -33,12 +33,12 @@ struct Rhythm {
   }
 };
 
-// A power of two, and then that of a few vectors for each of three, five or seven threads.
-std::vector<u64> likely_periods() {
+// For so many threads, each with a power of two of elements up to `widest`.
+std::vector<u64> periods_of(std::initializer_list<u64> threads, u64 widest) {
   std::vector<u64> periods;
-  for (u64 period = 2; period <= kLongestPeriod; period *= 2) periods.push_back(period);
-  for (u64 vectors = 1; vectors <= 64; vectors *= 2)
-    periods.insert(periods.end(), {3 * vectors, 5 * vectors, 7 * vectors});
+  for (u64 each = 1; each <= widest; each *= 2) {
+    for (const u64 count : threads) periods.push_back(count * each);
+  }
   return periods;
 }
 
@@ -51,9 +51,12 @@ class SizeStudy {
     std::optional<u64> passing = larger_that_passes();
     if ((passing || fails_further_down()) && search_smaller()) passing = larger_that_passes();
     if (!passing) return note_least();
-    if (const auto rhythm = find_rhythm(*passing)) return note_rhythm(*rhythm);
+    if (const auto rhythm = find_rhythm(*passing, periods_of({2}, kLongestPeriod / 2)))
+      return note_rhythm(*rhythm);
     if (const auto rhythm = find_multiples()) return note_rhythm(*rhythm);
     if (note_only_range(*passing)) return;
+    if (const auto rhythm = find_rhythm(*passing, periods_of({3, 5, 7}, 64)))
+      return note_rhythm(*rhythm);
     specimen_.note_example(
         Factor::tail,
         fmt::format("{} such as {}, the least that was found, and not such as {}", measured_.noun,
@@ -116,10 +119,10 @@ class SizeStudy {
     return size() < before;
   }
 
-  std::optional<Rhythm> find_rhythm(u64 passing) {
+  std::optional<Rhythm> find_rhythm(u64 passing, const std::vector<u64>& periods) {
     const u64 least = size();
     const u64 row = std::max<u64>(specimen_.elements() / least, 1);
-    for (const u64 period : likely_periods()) {
+    for (const u64 period : periods) {
       if (period * row > kLargestSearched) continue;
       if (!fails(least + period) || !fails(least + 3 * period) || !passes(passing + period))
         continue;
@@ -175,8 +178,9 @@ class SizeStudy {
     least_failing(-1, size() / rhythm.period, [&](Int periods) {
       return specimen_.adopt(at(static_cast<u64>(periods) * rhythm.period + rest)) == Answer::fails;
     });
-    while (size() > 1 && rhythm.has(size() - 1) &&
-           specimen_.adopt(at(size() - 1)) == Answer::fails) {
+    // The limit may lie within this run of sizes, or the one before.
+    for (u64 other = size() - 1; other > 0 && size() - other < rhythm.period; --other) {
+      if (rhythm.has(other) && specimen_.adopt(at(other)) != Answer::fails) break;
     }
     if (size() > rhythm.period) note_least();
   }

@@ -1,42 +1,16 @@
 // Diagnosis by experiment, on faults that are written here and that no mutant has.
-#include "catch.hpp"
+#include "causes_of.hpp"
 #include "conformance/backend/request_json.hpp"
 #include "conformance/experiments/specimen.hpp"
-#include "conformance/mutants/model.hpp"
 #include "conformance/mutants/pair.hpp"
-#include "conformance/rules/registry.hpp"
-#include "conformance/run/runner.hpp"
 
 namespace conform {
 namespace {
 
 using Catch::Contains;
 
-const Profile& torch() { return *find_oracle_profile(kDefaultProfile); }
-
-std::vector<Cause> causes_of(Backend& backend, const std::vector<std::string>& filters,
-                             const Profile& profile = torch()) {
-  static std::map<const Profile*, std::vector<Case>> cases;
-  if (!cases.contains(&profile)) cases[&profile] = all_cases(profile, {});
-  RunOptions options;
-  options.selection.filters = filters;
-  return run_cases(backend, profile, cases[&profile], options).causes;
-}
-
-Cause only_cause(const Mutant& mutant, const std::string& filter,
-                 const Profile& profile = torch()) {
-  ModelBackend backend(profile, &mutant);
-  const std::vector<Cause> causes = causes_of(backend, {filter}, profile);
-  REQUIRE(causes.size() == 1);
-  return causes.front();
-}
-
 Call minimal_call(const Cause& cause) {
   return read_request(Field::parse(cause.minimal, "minimal", Spelling::protocol), torch()).call;
-}
-
-u64 scrambled(const Element& e) {
-  return e.bits ^ (e.bits * 2654435761 >> 9 & 0x7fffff) ^ 0x400000;
 }
 
 }  // namespace
@@ -98,9 +72,9 @@ TEST_CASE("sizes that fail with no rule are given no limit") {
   const Cause cause =
       only_cause({.damage =
                       [](const Element& e) {
-                        return e.length > 40 && e.length % 7 == 3 ? scrambled(e) : e.bits;
+                        return e.length > 40 && e.length % 11 == 1 ? scrambled(e) : e.bits;
                       }},
-                 "known-answers/lengths/bits-u32/66");
+                 "known-answers/lengths/bits-u32/67");
   CHECK_THAT(cause.text, Contains("such as 45, the least that was found") && !Contains("or more"));
 }
 
@@ -247,6 +221,116 @@ TEST_CASE("a fault in few values is given their range, and no limit on the size"
                                       }},
                                  "known-answers/lengths/normal-f32/????");
   CHECK_THAT(cause.text, Contains("magnitude is about 3") && !Contains("elements or more"));
+}
+
+TEST_CASE("a condition on both bounds of a range is found") {
+  const auto cause_where = [](bool (*is_wrong)(const Call&), const char* filter) {
+    return only_cause(
+               {.damage =
+                    [=](const Element& e) { return is_wrong(e.call) ? scrambled(e) : e.bits; }},
+               filter)
+        .text;
+  };
+  const char* uniform = "known-answers/parameters/uniform-f32/*";
+  const char* randint = "known-answers/parameters/randint-i64/*";
+  CHECK_THAT(
+      cause_where([](const Call& call) { return call.low == -call.high && call.low < 0; }, uniform),
+      Contains("only with a `low` that is minus `high`"));
+  CHECK_THAT(
+      cause_where([](const Call& call) { return call.high - call.low == 1 && call.low != 0; },
+                  uniform),
+      Contains("whose width, `high` - `low`, is 1"));
+  CHECK_THAT(cause_where([](const Call& call) { return call.int_high > pow2(40); }, randint),
+             Contains("a `high` of 2^40 + 1 or more"));
+  CHECK_THAT(cause_where(
+                 [](const Call& call) {
+                   const Int width = call.int_high - call.int_low;
+                   return width >= 256 && (width & (width - 1)) == 0;
+                 },
+                 randint),
+             Contains("a power of two from 256 on"));
+}
+
+TEST_CASE("a limit on a real parameter is not put down to rounding") {
+  const Cause cause = only_cause(
+      {.damage =
+           [](const Element& e) { return e.call.p > 0.5 && e.call.p < 1 ? e.bits ^ 1 : e.bits; }},
+      "known-answers/parameters/*bernoulli-f32/*", *find_oracle_profile("jax-threefry2x32"));
+  CHECK_THAT(cause.text, Contains("a `p` ") && !Contains("rounded") && !Contains("other than"));
+}
+
+TEST_CASE("a wrong radius is told from a wrong angle") {
+  const auto cause_of = [](void (*change)(NormalInput&)) {
+    const Mutant mutant{.alter = [=](Profile& profile) {
+      profile.normal_input = [=, inner = profile.normal_input](const Profile& self, Stream stream,
+                                                               DType dtype,
+                                                               std::span<NormalInput> out) {
+        inner(self, stream, dtype, out);
+        std::ranges::for_each(out, change);
+      };
+    }};
+    return only_cause(mutant, "known-answers/lengths/normal-f32/1025").text;
+  };
+  CHECK_THAT(cause_of([](NormalInput& input) { input.u = std::max(input.u, 0.01); }),
+             Contains("the angle is right, but the radius is that of the uniform 0.01,"));
+  CHECK_THAT(cause_of([](NormalInput& input) { input.angle *= 1 + 0x1p-16; }),
+             Contains("the error is in the angle"));
+}
+
+TEST_CASE("a graph that keeps one word of its first key is said to") {
+  const Cause cause = only_cause({.behave =
+                                      [](const Model& model, const Request& request) {
+                                        Request stale = request;
+                                        if (stale.replay)
+                                          stale.replay->key.set(1, request.call.key[1]);
+                                        Reply reply = model.answer(stale);
+                                        reply.key = request.key_memory();
+                                        return reply;
+                                      }},
+                                 "replay/new-key/uniform-f32/*");
+  CHECK_THAT(cause.text, Contains("but for its word 1"));
+}
+
+TEST_CASE("a period of sizes need not be a power of two") {
+  const Cause cause =
+      only_cause({.damage =
+                      [](const Element& e) {
+                        return e.length > 500 && e.length % 12 >= 4 ? scrambled(e) : e.bits;
+                      }},
+                 "known-answers/lengths/bits-u32/1025");
+  CHECK_THAT(cause.text, Contains("4 to 11 modulo 12") && Contains("501 elements or more"));
+}
+
+TEST_CASE("a hang is shrunk, at the cost of few more") {
+  int hangs = 0;
+  const Cause cause =
+      only_cause({.behave =
+                      [&](const Model& model, const Request& request) {
+                        if (element_count(request.call.shape) <= 1024) return model.answer(request);
+                        ++hangs;
+                        throw BackendLost(BackendLost::Kind::timeout, "it hangs", "");
+                      }},
+                 "known-answers/lengths/bits-u32/8193");
+  CHECK_THAT(cause.text, Contains("it hangs; only with 1,025 elements or more"));
+  CHECK(hangs <= 21);
+}
+
+TEST_CASE("two replies that are each within their bound are not taken for a race") {
+  u64 calls = 0;
+  const Mutant racy{.behave = [&](const Model& model, const Request& request) {
+    Reply reply = model.answer(request);
+    if (request.call.op == Op::bits) reply.data.set(0, ++calls);
+    // Short draws of normals are worked out in another way.
+    if (request.call.op == Op::normal && reply.data.size() < 8)
+      reply = model.answer(request, {.bound_used = 0.5});
+    return reply;
+  }};
+  ModelBackend backend(torch(), &racy);
+  const auto causes =
+      causes_of(backend, {"known-answers/lengths/bits-u32/5", "sequential/prefix/normal-f32/*"});
+  REQUIRE(causes.size() == 2);
+  CHECK_THAT(causes[0].text + causes[1].text,
+             Contains("a race") && Contains("worked out in two ways"));
 }
 
 TEST_CASE("constant output names no fault") {

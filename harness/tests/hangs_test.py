@@ -1,5 +1,6 @@
 """Backends that never answer."""
 
+from driver import FAILED
 from misbehaviour import MisbehaviourTest
 
 # Long enough for the cases that do answer, on a loaded machine.
@@ -15,6 +16,12 @@ class Hangs(MisbehaviourTest):
 
     def test_logging_does_not_extend_the_deadline(self):
         self.costs_one_case("endless_log", "timeout", "still here", flags=TIMEOUT)
+
+    def test_a_hang_is_shrunk_without_waiting_out_each_time_out(self):
+        hang = "if request.get('num', 0) > 1: time.sleep(900)"
+        case = "--filter=known-answers/large/split/107520"
+        report = self.report("run", case, "--timeout=3", *self.changed(reply=hang), status=FAILED)
+        self.says(report["causes"][0]["text"], "after 3 s", "only with 2 children or more")
 
     def test_closed_stdout(self):
         self.costs_one_case("closed_stdout", "protocol-error", "closed its stdout")

@@ -59,6 +59,16 @@ class Handles(HandlesTest):
                 passed = {case["id"].split("/")[0] for case in with_outcome(report, "pass")}
                 self.assertEqual(passed, {"known-answers", *families})
 
+    def test_a_far_view_is_skipped_on_a_device_that_is_too_small(self):
+        flags = ["--tier=huge", "--filter=views/far/uniform-f32/*", FEW, "--impl=small-device"]
+        skipped = with_outcome(self.report("run", HANDLES, *flags), "skipped")
+        self.assertEqual([case["skip"] for case in skipped], ["out-of-memory"] * 6)
+
+    def test_of_a_far_view_only_its_elements_are_copied(self):
+        view = {"size": 9000, "offset": 7, "strides": [8000], "far": True}
+        plain, far = self.replies("", UNIFORM, {**UNIFORM, "key_view": view, "out_view": view})
+        self.assertEqual((far["data"], far["key"]), (plain["data"], KEY["data"]))
+
     def test_half_the_entries(self):
         backend = f"--backend={plugin('half-the-handles')}"
         self.says(self.conform("run", backend, FEW, status=BAD_INPUT).text, "download_at")
