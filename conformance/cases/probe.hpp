@@ -79,9 +79,9 @@ class Probe {
   void check_output(const Request& request, const Array& output);
   void check_refused(const Call& call);
 
-  // Law claims.
-  void same(const std::string& claim, const Array& expected, const Array& actual);
-  // `grounds` tells failures of one law, under any rule, from those of another.
+  // Law claims. `grounds` tells failures of one law, under any rule, from those of another.
+  void same(const std::string& claim, const Array& expected, const Array& actual,
+            const std::string& grounds = "");
   void require(bool holds, const std::string& complaint, const std::string& grounds = "");
   // These three hold but for chance. Where keys are too short for that chance to be negligible, a
   // backend that gives the oracle's values passes them.

@@ -23,10 +23,12 @@ void Probe::fail_law(Failure broken) {
   throw CaseFailed{std::move(broken)};
 }
 
-void Probe::same(const std::string& claim, const Array& expected, const Array& actual) {
+void Probe::same(const std::string& claim, const Array& expected, const Array& actual,
+                 const std::string& grounds) {
   result_.compared += actual.size();
   if (expected.bytes == actual.bytes) return;
   Failure broken = failure(Symptom::law_broken, "this law is broken: " + claim);
+  if (!profile.has_oracle()) broken.grounds = grounds;
   if (expected.bytes.size() == actual.bytes.size())
     broken.difference = exact_difference(expected, actual);
   blame_wrong_reply(broken.message);

@@ -79,7 +79,10 @@ std::string accuracy_text(const RunResult& run, const Indices& cases) {
   bool all_fast = true;
   for (const size_t index : cases) {
     const CaseResult& result = run.cases[index];
-    if (result.normal_errors) worst = std::max(worst, result.normal_errors->worst);
+    // A value that is nowhere near the right one comes of another bug in the same case.
+    if (const auto& errors = result.normal_errors;
+        errors && errors->worst < exp2i(std::max(precision(errors->dtype) - 6, 8)))
+      worst = std::max(worst, errors->worst);
     all_fast &= result.failure->evidence && result.failure->evidence->grade.is_fast;
   }
   if (worst <= 1) return "";
@@ -109,8 +112,9 @@ class Grouping {
     add_named(open);
     add_found(open);
     add_rest(open);
-    std::stable_sort(causes_.begin(), causes_.end(), [](const Cause& a, const Cause& b) {
-      return std::pair(a.layer, b.cases.size()) < std::pair(b.layer, a.cases.size());
+    if (run_.profile == kLawsProfile) join_followers();
+    std::stable_sort(causes_.begin(), causes_.end(), [&](const Cause& a, const Cause& b) {
+      return std::pair(place_of(a), b.cases.size()) < std::pair(place_of(b), a.cases.size());
     });
     return std::move(causes_);
   }
@@ -361,6 +365,36 @@ class Grouping {
       add(has_wrong_values(failure(cases.front())) ? describe_pattern(failures(cases))
                                                    : symptom_cause(run_.cases[cases.front()]),
           cases);
+    }
+  }
+
+  // Keys come before what is drawn from them, though a law cannot show which of the two is wrong.
+  [[nodiscard]] Layer place_of(const Cause& cause) const {
+    const CaseResult& first = run_.cases[cause.cases.front()];
+    const auto family = family_of(first.rule);
+    const bool is_of_keys =
+        family == "seeds" || family == "fold-in" || family == "split-independence";
+    return is_of_keys && first.failure->symptom == Symptom::law_broken ? Layer::key_derivation
+                                                                       : cause.layer;
+  }
+
+  void join_followers() {
+    const auto has_root = [&](size_t index, const Cause& other) {
+      return failure(index).symptom == Symptom::law_broken &&
+             std::ranges::any_of(other.cases, [&](size_t root) {
+               return failure(root).symptom == Symptom::law_broken &&
+                      follows_from(run_.cases[index].rule, run_.cases[root].rule);
+             });
+    };
+    for (size_t at = causes_.size(); at-- > 0;) {
+      const Indices cases = causes_[at].cases;
+      const auto root = std::ranges::find_if(causes_, [&](const Cause& other) {
+        return &other != &causes_[at] &&
+               std::ranges::all_of(cases, [&](size_t index) { return has_root(index, other); });
+      });
+      if (root == causes_.end()) continue;
+      root->cases.insert(root->cases.end(), cases.begin(), cases.end());
+      causes_.erase(causes_.begin() + static_cast<std::ptrdiff_t>(at));
     }
   }
 

@@ -78,9 +78,13 @@ double bits_of_a_value(const Answered& answered) {
 Identity describe(const Answered& answered, u64 position, u64 source, bool is_one_distance) {
   const Call& call = answered.call;
   const u64 distance = position > source ? position - source : source - position;
-  const std::string moved =
-      fmt::format("element {} has the value of element {}, {} {}", grouped(position),
-                  grouped(source), counted(distance, "place"), position > source ? "back" : "on");
+  const u64 words = gives_keys(call.op) && distance % answered.profile.key_width == 0
+                        ? answered.profile.key_width
+                        : 1;
+  const std::string moved = fmt::format(
+      "{0} {1} has the value of {0} {2}, {3} {4}", words == 1 ? "element" : "output key",
+      grouped(position / words), grouped(source / words), counted(distance / words, "place"),
+      position > source ? "back" : "on");
   if (!is_one_distance)
     return {"displaced", "the values are right ones in wrong places: " + moved, Layer::layout};
   const u64 length = draws(call.op) ? answered.profile.locate(answered.profile, call, 0).length
@@ -114,26 +118,35 @@ std::optional<Identity> find_in_longer_streams(const Answered& answered,
   const u64 position = wrong.front().position;
   const u64 length = profile.locate(profile, call, 0).length;
   const u64 row = position / length;
+  // The wrong elements of this row, and of as many more as it takes.
+  const auto needed =
+      static_cast<size_t>(std::ceil((kBitsToClaim + 2) / std::max(bits_of_a_value(answered), 0.1)));
   const auto in_row = static_cast<size_t>(std::ranges::count_if(
       wrong, [&](const WrongElement& e) { return e.position / length == row; }));
-  if (static_cast<double>(in_row) * bits_of_a_value(answered) < kBitsToClaim + 2)
-    return std::nullopt;
-  for (const u64 owner : std::set<u64>{row, row - std::min<u64>(row, 1), 0}) {
-    Call alone = call;
-    alone.key = profile.key_array(profile.locate(profile, call, owner * length).key);
-    alone.shape = {(row + 2) * length};
-    for (const u64 start : std::set{length, row * length}) {
-      if (start == 0 || !std::ranges::all_of(wrong.first(in_row), [&](const WrongElement& e) {
-            return accepts(
-                expect(profile, alone, {start + e.position % length, 1}, {answered.normal}), 0,
-                e.actual);
-          }))
+  if (wrong.size() < needed) return std::nullopt;
+  using OfRow = std::function<u64(u64)>;
+  for (const OfRow& owner :
+       {OfRow(std::identity()), OfRow([](u64 one) { return one - std::min<u64>(one, 1); }),
+        OfRow([](u64) { return 0; })}) {
+    for (const OfRow& start :
+         {OfRow([=](u64) { return length; }), OfRow([=](u64 one) { return one * length; })}) {
+      const auto is_from_there = [&](const WrongElement& e) {
+        const u64 its_row = e.position / length;
+        Call alone = call;
+        alone.key = profile.key_array(profile.locate(profile, call, owner(its_row) * length).key);
+        alone.shape = {(its_row + 2) * length};
+        return accepts(
+            expect(profile, alone, {start(its_row) + e.position % length, 1}, {answered.normal}), 0,
+            e.actual);
+      };
+      if (start(row) == 0 ||
+          !std::ranges::all_of(wrong.first(std::max(in_row, needed)), is_from_there))
         continue;
       return Identity{"stream-runs-on",
                       fmt::format("a stream runs on past its row: element {} of row {} is element "
                                   "{} of the stream of row {}'s key",
                                   grouped(position % length), grouped(row),
-                                  grouped(start + position % length), grouped(owner)),
+                                  grouped(start(row) + position % length), grouped(owner(row))),
                       Layer::layout};
     }
   }

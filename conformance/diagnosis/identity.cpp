@@ -48,14 +48,27 @@ class Identifier {
 
   [[nodiscard]] Identity identity() const {
     // The more particular goes first.
-    for (const auto look :
-         {&Identifier::unwritten,       &Identifier::flushed,        &Identifier::zero,
-          &Identifier::excluded_bound,  &Identifier::not_finite,     &Identifier::constant,
-          &Identifier::rearranged_bits, &Identifier::narrower,       &Identifier::another_call,
-          &Identifier::displaced,       &Identifier::other_rounding, &Identifier::other_formula,
-          &Identifier::inaccurate,      &Identifier::out_of_range,   &Identifier::other_rounds,
-          &Identifier::one_carry,       &Identifier::some_bits,      &Identifier::affine,
-          &Identifier::other_bits,      &Identifier::radius_or_angle}) {
+    for (const auto look : {&Identifier::unwritten,
+                            &Identifier::flushed,
+                            &Identifier::zero,
+                            &Identifier::excluded_bound,
+                            &Identifier::not_finite,
+                            &Identifier::constant,
+                            &Identifier::rearranged_bits,
+                            &Identifier::narrower,
+                            &Identifier::another_call,
+                            &Identifier::displaced,
+                            &Identifier::other_threshold,
+                            &Identifier::other_rounding,
+                            &Identifier::other_formula,
+                            &Identifier::inaccurate,
+                            &Identifier::out_of_range,
+                            &Identifier::other_rounds,
+                            &Identifier::one_carry,
+                            &Identifier::some_bits,
+                            &Identifier::affine,
+                            &Identifier::other_bits,
+                            &Identifier::radius_or_angle}) {
       if (Found found = (this->*look)()) return *found;
     }
     return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
@@ -155,7 +168,11 @@ class Identifier {
     if (wrong_.size() < 4 || call_.op == Op::bernoulli || all_close() ||
         !all([&](const WrongElement& e) { return e.actual == first; }))
       return {};
-    return Identity{kConstant, "every wrong element is " + value_text(dtype_, first)};
+    const bool is_low = call_.op == Op::randint
+                            ? integer_value(dtype_, first) == call_.int_low
+                            : call_.op == Op::uniform && first == float_bits(dtype_, call_.low);
+    return Identity{kConstant, "every wrong element is " + value_text(dtype_, first) +
+                                   (is_low ? ", which is low" : "")};
   }
 
   [[nodiscard]] Found rearranged_bits() const {
@@ -202,7 +219,13 @@ class Identifier {
     };
     return std::all_of(some.begin(), some.end(),
                        [&](const WrongElement& e) {
-                         return accepts(other({e.position, 1}), 0, e.actual);
+                         // The other words of a key may be right, and must be the other call's too.
+                         const u64 words = gives_keys(call_.op) && request_.windows.empty()
+                                               ? profile.key_width
+                                               : 1;
+                         if (words == 1) return accepts(other({e.position, 1}), 0, e.actual);
+                         const Range key{e.position / words * words, words};
+                         return other(key).first.bytes == answered_.output.data().slice(key).bytes;
                        }) &&
            (!all_close() ||
             agreement(answered_.output.from(wrong_.front().position, kPieceSize), other).holds());
@@ -221,11 +244,13 @@ class Identifier {
       texts.push_back(other.text);
       if (draws(call_.op)) matched = other.call;
     }
-    // Another element's values are also those of another counter, and that is the longer way round.
-    if (found &&
-        (found->id.starts_with("counter-") ||
-         (found->id == "misread-key" && wrong_.size() < answered_.output.size() * 3 / 4))) {
-      if (Found moved = displaced()) return moved;
+    // Another element's values are also those of another counter, and another row's those of a key
+    // that happens to be like its own. That is the longer way round.
+    if (found && (found->id.starts_with("counter-") || found->id == "misread-key")) {
+      Found moved = displaced();
+      if (moved && (found->id != "misread-key" || moved->id == "other-key" ||
+                    wrong_.size() < answered_.output.size() * 3 / 4))
+        return moved;
     }
     if (found) {
       found->text = fmt::format("the values are those of {}", fmt::join(texts, ", or of "));
@@ -242,6 +267,28 @@ class Identifier {
 
   [[nodiscard]] Found displaced() const {
     return all_close() ? Found{} : find_displacement(answered_, wrong_);
+  }
+
+  // Of bernoulli, which compares a unit uniform with p.
+  [[nodiscard]] Found other_threshold() const {
+    if (call_.op != Op::bernoulli) return {};
+    const Profile& profile = answered_.profile;
+    std::set<double> units;
+    for (const WrongElement& e : wrong_) {
+      double unit = 0;
+      profile.unit_uniform(profile, profile.locate(profile, call_, e.position), call_.dtype,
+                           {&unit, 1});
+      if (e.actual != (1 ^ wrong_.front().right) ||
+          std::abs(unit - call_.p) > exp2i(3 - precision(call_.dtype)))
+        return {};
+      units.insert(unit);
+    }
+    return Identity{"other-threshold",
+                    fmt::format("a value is {} where its uniform is {} p, such as {}: p is rounded "
+                                "in another way, or the comparison is another",
+                                wrong_.front().actual,
+                                units.contains(call_.p) ? "equal to" : "next to", *units.begin()),
+                    Layer::transform};
   }
 
   [[nodiscard]] Found other_bits() const { return find_bit_source(answered_, wrong_); }

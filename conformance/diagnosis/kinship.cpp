@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "conformance/compare/draw_laws.hpp"
+#include "conformance/results/globs.hpp"
 
 namespace conform {
 namespace {
@@ -57,7 +58,12 @@ bool are_of_one_formula(const Finding& one, const Finding& other) {
   };
   const bool one_is_flushed =
       (one.id == kFlushed || other.id == kFlushed) && is_tiny(one) != is_tiny(other);
-  return one.op == other.op && !one_is_flushed && factors_in(other) == parameters &&
+  // Each is right in the dtypes in which the other is wrong, and they are wrong in different ways.
+  const bool are_apart =
+      one.id != other.id && !is_generic(one) && !is_generic(other) && !one.dtypes.empty() &&
+      !other.dtypes.empty() &&
+      std::ranges::none_of(one.dtypes, [&](DType dtype) { return other.dtypes.contains(dtype); });
+  return one.op == other.op && !one_is_flushed && !are_apart && factors_in(other) == parameters &&
          (factors_in(one) == parameters || (one.conditions.empty() && one.id == kMisreadParameter));
 }
 
@@ -142,6 +148,22 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
     return factors.contains(Factor::rank) || a.id == b.id || is_generic(a) || is_generic(b);
   return factors.empty() && is_generic(b) && feeds(profile, a.op, b.op) &&
          (draws(b.op) || a.id == b.id);
+}
+
+bool follows_from(const std::string& rule, const std::string& root) {
+  static const std::map<std::string, std::string> kFollowers{
+      {"split-independence/distinct-children", "split-independence/*"},
+      {"split-independence/sibling-count", "fold-in/equals-split"},
+      {"fold-in/distinct-values", "fold-in/*"},
+      {"seeds/distinct", "seeds/*"},
+      {"batching/vmap", "batching/isolation"},
+      {"batching/trailing-ones", "batching/isolation"}};
+  const auto found = kFollowers.find(root);
+  return found != kFollowers.end() && rule != root &&
+         (glob_matches(found->second, rule) ||
+          // These compare a split with folds, and draw from a batch of children.
+          (rule == "fold-in/equals-split" && root.starts_with("split-")) ||
+          (rule.ends_with("-statistics") && root.starts_with("batching/")));
 }
 
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,

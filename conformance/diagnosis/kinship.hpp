@@ -12,4 +12,7 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
                                               const std::vector<size_t>& cases);
 
+// With no oracle: whether a fault that breaks the rule `root` is apt to break `rule` too.
+bool follows_from(const std::string& rule, const std::string& root);
+
 }  // namespace conform

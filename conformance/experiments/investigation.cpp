@@ -48,7 +48,8 @@ bool can_be_studied(const Lab& lab, const CaseResult& result) {
   const Failure& failure = *result.failure;
   const bool has_oracle = lab.session.profile.has_oracle();
   if (failure.symptom == Symptom::law_broken)
-    return !has_oracle && failure.difference && lab.has_plain_twin(*failure.sent);
+    return !has_oracle && (self_law_of(failure) != nullptr ||
+                           (failure.difference && lab.has_plain_twin(*failure.sent)));
   return std::ranges::count(kSymptoms, failure.symptom) > 0 &&
          (failure.symptom != Symptom::wrong_values || (failure.difference && has_oracle));
 }
@@ -89,6 +90,7 @@ class Investigation {
           study(index, open);
       }
       lab_.expect_hangs(false);
+      lab_.hold_to(nullptr);
     };
     explain_each(false);
     if (!session_.profile.has_oracle()) investigate_draws(lab_, run_);
@@ -161,11 +163,13 @@ class Investigation {
     if ((known.finding->op != failed.sent->call.op && !is_general) ||
         !meets(known.needs, *failed.sent))
       return false;
-    // A fault of the parameters has other limits in each dtype. Any other would have shown there.
+    // A fault of the parameters has other limits in each dtype, and looks the same there. Any other
+    // would have shown there.
+    const auto look = [](const Failure& one) {
+      return std::pair(look_of(one), one.evidence && one.evidence->grade.is_constant);
+    };
     if (known.right_dtypes.contains(failed.sent->call.dtype) &&
-        std::ranges::none_of(known.needs, [](const Need& need) {
-          return need.condition.factor == Factor::parameters;
-        }))
+        (!known.finding->needs_any({Factor::parameters}) || look(first) != look(failed)))
       return false;
     const auto& difference = failed.difference;
     // What goes wrong in few values does not explain what is wrong in most.
@@ -258,6 +262,7 @@ class Investigation {
   void study(size_t index, const std::vector<size_t>& open) {
     Failure& failed = failure(index);
     const u64 unanswered = lab_.unanswered();
+    lab_.hold_to(self_law_of(failed));
     const Repeats repeats = begin_study(failed);
     if (repeats.constancy == Constancy::unknown) return;
     if (repeats.constancy != Constancy::constant) {
@@ -290,6 +295,7 @@ class Investigation {
           return is_of_same_kind(*known.first, failed);
         }))
       return;
+    if (self_law_of(failed) != nullptr) made.finding.text = made.message;
     // How long the lab waited is not the same in each run.
     if (failed.symptom == Symptom::timeout) made.finding.outcome = failed.message;
     failed.finding = std::make_shared<Finding>(std::move(made.finding));

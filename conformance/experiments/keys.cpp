@@ -14,6 +14,7 @@ namespace {
 using Answer = Specimen::Answer;
 
 constexpr u64 kPlainSeed = 42;
+constexpr u64 kRareValueDraw = u64{1} << 16;
 
 // Of so many random keys with these words kept, how many fail before `enough` have.
 int failures_among(Specimen& specimen, u64 kept, int tries, int enough) {
@@ -105,19 +106,40 @@ std::function<bool(const Request&)> has_word(u64 word, const std::function<bool(
 std::string intermediates_text(const Specimen& specimen) {
   const Profile& profile = specimen.profile;
   const Call call = specimen.call();
-  if (!specimen.seen().failure->evidence || (call.op != Op::normal && call.op != Op::uniform))
-    return "";
+  if (!specimen.seen().failure->evidence || !draws(call.op) || !is_float(call.dtype)) return "";
   const Stream stream = profile.locate(profile, call, specimen.first_wrong());
   const auto of = [&](Intermediate::Kind kind) {
     return Intermediate{kind, call.dtype}.of(profile, stream, 1).front();
   };
-  if (call.op == Op::uniform)
+  if (call.op != Op::normal)
     return fmt::format(": a unit uniform of {:.9g}", of(Intermediate::Kind::unit));
   if (profile.normal_method == NormalMethod::inverse_erf)
     return fmt::format(": an inverse erf of {:.9g}", of(Intermediate::Kind::erf_argument));
   return fmt::format(": a radius from the uniform {:.9g}, and an angle of {:.7g} turns",
                      of(Intermediate::Kind::radius_unit),
                      of(Intermediate::Kind::angle) / (2 * std::numbers::pi));
+}
+
+// True if a smaller word fails too, and as much later in the draw as it is smaller.
+bool note_overflow(Specimen& specimen, u64 word) {
+  constexpr u64 kLess = 64;
+  const Call call = specimen.call();
+  const int bits = width(call.key.dtype);
+  if (!draws(call.op) || call.shape.size() != 1 ||
+      low_bits(~call.key[word], bits - 1) > kRareValueDraw)
+    return false;
+  const Request smaller =
+      with_keys(specimen.request(), [&](KeyWords& key, u64 /*index*/) { key[word] -= kLess; });
+  if (specimen.test(smaller) != Answer::passes ||
+      specimen.test(resized(specimen.profile, smaller, 0, call.shape[0] + 16 * kLess)) !=
+          Answer::fails)
+    return false;
+  const int top = call.key[word] >> (bits - 1) != 0 ? bits : bits - 1;
+  specimen.note(Factor::key,
+                fmt::format("a key word {} that passes 2^{} when an element's index is added to it",
+                            word, top),
+                [](const Request&) { return true; });
+  return true;
 }
 
 void note_kept_words(Specimen& specimen) {
@@ -131,6 +153,7 @@ void note_kept_words(Specimen& specimen) {
                       [](const Request& other) { return key_count(other.call) > 1; });
       continue;
     }
+    if (note_overflow(specimen, word)) continue;
     specimen.note_example(Factor::key,
                           fmt::format("a key word {} such as {}, which few random ones are like",
                                       word, hex(key.dtype, key[word])),
@@ -195,6 +218,15 @@ void find_kept_words(Specimen& specimen) {
   for (int turn = 0; turn < tries; ++turn) {
     if (specimen.adopt(rekeyed(specimen.request(), 0, specimen.dice)) != Answer::passes) return;
   }
+  // A fault in one value of thousands shows under any key, in a draw that is long enough.
+  if (const Shape axes = axes_of(specimen.call());
+      draws(specimen.call().op) && axes.size() == 1 && axes[0] < kRareValueDraw &&
+      specimen.request().windows.empty() && !specimen.request().has_far_view()) {
+    const Request longer = resized(profile, specimen.request(), 0, kRareValueDraw + axes[0] % 64);
+    if (specimen.test(rekeyed(longer, 0, specimen.dice)) == Answer::fails &&
+        specimen.adopt(rekeyed(longer, 0, specimen.dice)) == Answer::fails)
+      return;
+  }
   std::vector<u64> choices{counter_words(profile)};
   for (u64 word = 0; word < profile.key_width; ++word) choices.push_back(u64{1} << word);
   const u64 all = low_bits(UINT64_MAX, static_cast<int>(profile.key_width));
@@ -202,6 +234,7 @@ void find_kept_words(Specimen& specimen) {
     return words != 0 && words != all && failures_among(specimen, words, 2, 2) == 2;
   });
   specimen.kept_words = kept == choices.end() ? all : *kept;
+  if (kept != choices.end()) specimen.adopt(rekeyed(specimen.request(), *kept, specimen.dice));
 }
 
 void shrink_counter(Specimen& specimen) {

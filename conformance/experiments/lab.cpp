@@ -117,12 +117,15 @@ Observation Lab::ask(Request request) {
   if (!request.variant) request.variant = session.variant;
   Observation seen;
   if (!can_ask(request)) return seen;
+  // A law makes its call about three times.
+  if (law_ != nullptr && !(pay_for(request) && pay_for(request))) return seen;
   observe(pay_for(request), seen, [&](Probe& probe) {
     const Call call = request.effective_call();
     if (probe.profile.has_oracle()) {
       seen.output = probe.get(request);
       return probe.check_output(request, seen.output);
     }
+    if (law_ != nullptr) return law_(probe, call);
     // Under `laws`, what is out of scope may be refused.
     if (!probe.profile.in_scope(call)) {
       if (probe.get_unless_refused({call, request.variant})) probe.result().compared = 1;

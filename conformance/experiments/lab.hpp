@@ -2,7 +2,7 @@
 // one backend always gets the same report.
 #pragma once
 
-#include "conformance/cases/probe.hpp"
+#include "conformance/cases/self_laws.hpp"
 
 namespace conform {
 
@@ -46,6 +46,8 @@ class Lab {
   void replay(std::span<const AnyRequest> requests);
   // The next request meets a new process. False if the budget does not allow one.
   bool restart();
+  // With no oracle: each request must keep this law from now on, in place of any other.
+  void hold_to(SelfLaw law) { law_ = law; }
   // With no oracle: until it is forgotten, the request must get the reply that a new process gives
   // now, and any other the same reply twice. False if there is no such reply.
   bool hold_to_new_process(const Request& request);
@@ -71,6 +73,7 @@ class Lab {
   std::set<std::tuple<Feature, Shape, Shape, std::int64_t, std::string>> shapes_;
   std::optional<Array> spare_keys_;
   std::optional<std::pair<Call, Array>> first_reply_;
+  SelfLaw law_ = nullptr;
   bool is_fresh_ = true;
   u64 unanswered_ = 0;
 };

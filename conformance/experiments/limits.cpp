@@ -206,9 +206,31 @@ class SizeStudy {
     return true;
   }
 
+  // In a batch, the limit may be on all rows together.
+  bool note_total() {
+    const Shape axes = axes_of(specimen_.call());
+    const u64 total = element_count(axes);
+    if (axes.size() != 2 || measured_.axis != 1 || key_count(specimen_.call()) < 2 || size() < 64 ||
+        !can_search())
+      return false;
+    const auto with_twice_the_keys = [&](u64 length) {
+      return specimen_.test(resized(specimen_.profile, at(length), 0, 2 * axes[0]));
+    };
+    if (with_twice_the_keys(size() / 2 + 1) != Answer::fails ||
+        with_twice_the_keys(size() / 2 - 1) != Answer::passes)
+      return false;
+    specimen_.note(Factor::size,
+                   fmt::format("about {} elements or more in all", amount_text(total)),
+                   [total, rows = axes[0]](const Request& other) {
+                     return element_count(axes_of(other.call)) + rows > total;
+                   });
+    return true;
+  }
+
   void note_least() {
     const u64 least = size();
     if (least < 2 || !passes(least - 1) || !specimen_.tells_apart(at(least - 1))) return;
+    if (measured_.factor == Factor::size && note_total()) return;
     specimen_.note(
         {{measured_.factor, amount_text(least) + " " + measured_.unit},
          [least, of = measured_.of](const Request& other) { return of(other) >= least; }});

@@ -194,8 +194,7 @@ class QuantityShrinker {
     if (adopt(fallback + 1) == Answer::fails)
       return note_not_default<Int>({.text = "other than " + decimal(fallback)});
     const Int sign = value < fallback ? -1 : 1;
-    if (value < 0 && adopt(Int{-1}) == Answer::fails)
-      return note<Int>({.text = "below 0"}, [](Int other) { return other < 0; });
+    if (value < 0 && adopt(Int{-1}) == Answer::fails) return note_integers_from(1, -1);
     if (value * sign > 0 && note_limit(value * sign, std::max<Int>(fallback * sign, 0), sign))
       return;
     if (adopt(fallback + 3) != Answer::fails) adopt(fallback + 20);
@@ -213,6 +212,29 @@ class QuantityShrinker {
     if (test(value - 1) == Answer::unknown && test(value + 1) == Answer::unknown) return false;
     note_not_default<Int>(such_as(amount_text(value) + ", and not one beside it"));
     return true;
+  }
+
+  // The magnitudes with this sign fail from `least` on. A narrower type's path also has an end.
+  void note_integers_from(Int least, Int sign) {
+    const auto passes_at = [&](Int magnitude) { return test(sign * magnitude) == Answer::passes; };
+    std::optional<Int> end;
+    for (const int bits : {8, 12, 16, 24, 31, 32, 40, 53, 62}) {
+      const Int beyond = pow2(bits) + pow2(bits) / 7;
+      if (end || specimen_.is_costly() || beyond <= 2 * least || !passes_at(beyond) ||
+          !passes_at(beyond + beyond / 3))
+        continue;
+      end = least_failing(least, beyond, passes_at);
+    }
+    if (end && (*end < least + 8 || !is_round_limit(*end) || passes_at(least + (*end - least) / 3)))
+      end.reset();
+    const std::string from = amount_text(sign * least);
+    note<Int>(
+        {.text = end         ? fmt::format("from {} to {}", sign > 0 ? from : amount_text(1 - *end),
+                                   sign > 0 ? amount_text(*end - 1) : from)
+                         : sign > 0 ? fmt::format("of {} or more", from)
+                 : least > 1 ? fmt::format("of {} or less", from)
+                             : "below 0"},
+        [=](Int other) { return other * sign >= least && other * sign < end.value_or(pow2(65)); });
   }
 
   // Of the magnitudes with this sign, between one that passes and one that fails.
@@ -245,12 +267,10 @@ class QuantityShrinker {
     const auto fails_below = [&](Int below) {
       return below > passing && at(below) == Answer::fails;
     };
-    if (!fails_there || (least == failing && at(2 * least + 1) != Answer::fails) ||
+    if (!fails_there || (least == failing && at(2 * least - 1) != Answer::fails) ||
         failures_above < 3 || fails_below(least - 2) || fails_below(least - least / 3))
       return false;
-    note<Int>(
-        {.text = fmt::format("of {} or {}", amount_text(sign * least), sign < 0 ? "less" : "more")},
-        [=](Int other) { return other * sign >= least; });
+    note_integers_from(least, sign);
     return true;
   }
 

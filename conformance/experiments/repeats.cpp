@@ -43,6 +43,8 @@ bool are_alike(const Failure& one, const Failure& other) {
     const Difference difference = failure.difference.value_or(Difference{});
     return std::tuple(difference.index, difference.wrong, difference.actual);
   };
+  // The lab may show such a law broken by other rows than the case did.
+  if (self_law_of(one) != nullptr) return one.grounds == other.grounds;
   return one.symptom == other.symptom && wrong(one) == wrong(other);
 }
 

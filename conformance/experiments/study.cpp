@@ -43,10 +43,15 @@ Specimen with_telling_integer(Specimen specimen) {
   const Op op = specimen.call().op;
   if (op == Op::key || op == Op::fold_in) {
     const Bounds bounds = op == Op::key ? specimen.profile.seeds : specimen.profile.fold_values;
-    specimen.adopt(with_parameters(specimen.request(), [&](Call& call) {
-      (op == Op::key ? call.seed : call.value) =
-          specimen.dice.within({bounds.max / 2 + 1, bounds.max});
-    }));
+    const Int given = op == Op::key ? specimen.call().seed : specimen.call().value;
+    for (const int bits : {64, 63, 32, 31, 24}) {
+      const Int number =
+          (given < 0 ? -1 : 1) * specimen.dice.within({pow2(bits - 1) + 1, pow2(bits) - 1});
+      const Request other = with_parameters(specimen.request(), [&](Call& call) {
+        (op == Op::key ? call.seed : call.value) = number;
+      });
+      if (bounds.contain(number) && specimen.adopt(other) == Specimen::Answer::fails) break;
+    }
   }
   return specimen;
 }
@@ -153,9 +158,18 @@ Study study_alone(const Session& session, Specimen specimen) {
   shrink_key(specimen);
 
   Study study{
-      bare_finding(*specimen.seen().failure), specimen.needs(), {}, witness, specimen.request()};
+      bare_finding(*specimen.seen().failure), specimen.needs(), {}, witness, specimen.request(),
+      specimen.seen().failure->message};
   auto [identity, location] = describe_output(session, witness, seen);
   identity = identity_in_wider_dtypes(session, telling, features.right_dtypes, identity);
+  // Positions are of most use in the call that is printed.
+  if (identity.layer == Layer::layout && identity.id != kNeverWritten &&
+      identity.id != "key-view-misread" && specimen.request().call != witness.call) {
+    const Identity shown = describe_output(session, specimen.request(), specimen.seen()).identity;
+    identity.text = shown.id == identity.id
+                        ? shown.text
+                        : identity.text + " (in a larger call than the minimal one)";
+  }
   Finding& finding = study.finding;
   finding.id = identity.id;
   finding.text = text_of_each_way(session, specimen).value_or(identity.text);

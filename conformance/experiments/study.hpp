@@ -13,6 +13,7 @@ struct Study {
   std::set<DType> right_dtypes;  // in which the witness passes
   Request witness;  // as simple as the minimal call, and large enough to show a pattern
   Request minimal;
+  std::string message;  // of its failure
   std::optional<double>
       wrong_share;  // of the witness's elements, where it is their values that decide
 };

@@ -65,6 +65,31 @@ void note_far_stride(Specimen& specimen, ViewMember member, Factor factor) {
       [member](const Request& other) { return other.*member && (other.*member)->is_far; });
 }
 
+// Which kind of strides, unless a gap between all elements is enough.
+void note_strides(Specimen& specimen, ViewMember member, Factor factor, const std::string& whose) {
+  const Shape shape = shape_under(specimen.request(), member);
+  const View given = *(specimen.request().*member);
+  Request gapped = specimen.request();
+  View& view = *(gapped.*member) = View::contiguous(shape);
+  for (u64& stride : view.strides) stride *= 2;
+  view.offset = given.offset;
+  view.size = given.offset + 2 * view.size + kViewMargin;
+  std::vector<u64> strides;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1) strides.push_back(given.strides[axis]);
+  }
+  const char* kind = specimen.fails_somehow(gapped)       ? nullptr
+                     : std::ranges::count(strides, 0) > 0 ? "of which one is 0"
+                     : !std::ranges::is_sorted(strides, std::greater())
+                         ? "that put the axes in another order"
+                         : nullptr;
+  specimen.note(
+      {{factor,
+        fmt::format("{} strides {}", whose, kind != nullptr ? kind : "that are not contiguous"),
+        kind != nullptr},
+       [member](const Request& other) { return is_strided(other, member); }});
+}
+
 void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) {
   if (!(specimen.request().*member)) return;
   const auto with_view = [&](const std::function<void(std::optional<View>&)>& change) {
@@ -83,8 +108,7 @@ void drop_view(Specimen& specimen, ViewMember member, const std::string& whose) 
       with_view([&](auto& view) {
         view = View{view->offset + dense.size + kViewMargin, view->offset, dense.strides};
       }) == Answer::passes) {
-    specimen.note(factor, whose + " strides that are not contiguous",
-                  [member](const Request& other) { return is_strided(other, member); });
+    note_strides(specimen, member, factor, whose);
   }
   const auto at_offset = [&](u64 offset) {
     return with_view([&](auto& view) {

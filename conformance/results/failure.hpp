@@ -120,6 +120,9 @@ inline constexpr const char* kRepeatsItself = "repeats itself";
 inline constexpr const char* kSameForEachKey = "same for each key";
 inline constexpr const char* kDependent = "dependent values";
 inline constexpr const char* kTooFewBits = "too few bits";
+inline constexpr const char* kUnlikeAlone = "unlike alone";
+inline constexpr const char* kEqualKeys = "equal keys";
+inline constexpr const char* kSiblingsMatter = "siblings matter";
 
 struct Failure {
   Symptom symptom = Symptom::law_broken;

@@ -1,3 +1,4 @@
+#include "conformance/cases/self_laws.hpp"
 #include "conformance/compare/tensor.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/subject.hpp"
@@ -23,7 +24,43 @@ void check_layout(Probe& probe, const Call& call, const BatchLayout& layout) {
   const Array stacked = reshaped(
       stack(alone, 0), concat(Shape(layout.batch.begin(), layout.batch.begin() + axes), slice));
   probe.same("each key fills its slice as it would alone", broadcast(stacked, layout.output),
-             probe.get(with_key(call, keys, layout.output)));
+             probe.get(with_key(call, keys, layout.output)), kUnlikeAlone);
+}
+
+// With no oracle, nothing else sees batches of these sizes: many short rows, few long ones, square
+// ones, and keys along many axes.
+void add_large_batches(Cases& cases, const Subject& subject) {
+  const Profile& profile = cases.profile;
+  if (profile.has_oracle()) return;
+  const Op op = subject.feature.op;
+  std::vector<std::pair<Shape, u64>> sizes{{{1031}, 1}, {{1031}, 3}, {{131}, 131}, {{3}, 22'003}};
+  if (subject.main)
+    sizes.insert(sizes.end(), {{{66'001}, 2},
+                               {{4096}, 4},
+                               {{256}, 256},
+                               {{1031}, 67},
+                               {{2}, 131'101},
+                               {{33, 35}, 5},
+                               {Shape(10, 2), 2}});
+  std::set<Shape> batches;
+  for (const auto& [lead, length] : sizes) {
+    const bool is_elementwise = gives_keys(op) || operation(op).elementwise;
+    if ((op == Op::fold_in && !batches.insert(lead).second) || (!is_elementwise && length == 1))
+      continue;
+    const Shape output = op == Op::fold_in ? lead : concat(lead, {length});
+    const Shape batch =
+        draws(op) && profile.batching == Batching::equal_rank ? concat(lead, {1}) : lead;
+    const bool stands_for_all =
+        (subject.feature == kUniform32 || gives_keys(op)) && lead == Shape{1031} && length < 67;
+    cases.add(subject.feature, "large/" + shape_text(output),
+              [=, call = subject.plain, length = length](Probe& probe) {
+                Call batched = with_key(call, probe.keys(batch), draws(op) ? output : Shape{});
+                if (op == Op::split) batched.num = static_cast<std::int64_t>(length);
+                if (op == Op::fold_in) batched.value = probe.dice.within(probe.profile.fold_values);
+                require_rows_as_alone(probe, batched);
+              },
+              {.shape_only = !stands_for_all, .heavy = true});
+  }
 }
 
 // `repeating` chooses the layouts in which a key serves several slices, or all the others.
@@ -48,6 +85,7 @@ std::function<void(Cases&)> layout_cases(bool repeating) {
             {.shape_only =
                  subject.feature != kUniform32 && !(subject.main && &layout == &layouts.back())});
       }
+      if (!repeating) add_large_batches(cases, subject);
     }
   };
 }
@@ -63,9 +101,13 @@ void derivation_cases(Cases& cases) {
         const bool children_first =
             call.op == Op::split && probe.profile.batching == Batching::equal_rank;
         probe.same("each key of a batch derives what it would alone",
-                   stack(alone, children_first ? 1 : 0), probe.get(with_key(call, keys, {})));
+                   stack(alone, children_first ? 1 : 0), probe.get(with_key(call, keys, {})),
+                   kUnlikeAlone);
       });
     }
+  }
+  for (const Subject& subject : subjects(cases.profile)) {
+    if (gives_keys(subject.feature.op)) add_large_batches(cases, subject);
   }
 }
 

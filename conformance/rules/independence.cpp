@@ -57,6 +57,8 @@ void repeat_cases(Cases& cases) {
                 {.tier = tier, .shape_only = shape_only, .heavy = true});
     };
     add(kCuboid, Tier::quick, !is_usual);
+    // An index of many axes is worked out in a loop, or in a table with a limit.
+    if (subject.main) add(Shape(15, 2), Tier::quick, true);
     add({257, 255}, Tier::quick, !subject.main);
     add({kStatisticalDraw.length}, Tier::quick);
     add({kChunkOfCount}, is_usual ? Tier::quick : Tier::full);

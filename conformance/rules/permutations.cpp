@@ -70,8 +70,14 @@ void count_a_long_one(Probe& probe, Feature sampler) {
                       static_cast<double>(sizes[cell % kParts]) / static_cast<double>(length)});
   }
   // A stable sort by too few random bits leaves ties in order. Those of one f32 are allowed.
-  Count rises{"a rise from an even element to the next",  0, length / 2, 0.5, 0.5,
-              0.5 + static_cast<double>(length) * 0x1p-24};
+  Count rises{
+      "in a long permutation, a rise from an even element to the next, such as ties in a sort "
+      "give,",
+      0,
+      length / 2,
+      0.5,
+      0.5,
+      0.5 + static_cast<double>(length) * 0x1p-24};
   for (u64 i = 0; i < length; ++i) {
     ++counts[part_of(i) * kParts + part_of(draw[i])].hits;
     if (i % 2 == 1 && draw[i] > draw[i - 1]) ++rises.hits;

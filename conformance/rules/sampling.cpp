@@ -26,6 +26,9 @@ void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& 
   const auto found = repeated_run(draws, values_beyond_chance(sampler));
   if (!found) return;
   const auto [one, other] = *found;
+  if (one.index == 0 && other.index == 0)
+    return probe.require_but_for_chance(
+        false, label(other.draw) + " gives the same values as " + label(one.draw));
   probe.require_but_for_chance(
       false,
       fmt::format("streams overlap: {} from element {} repeats {} from element {}{}",

@@ -5,6 +5,7 @@
 #include "conformance/compare/dependence.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/sampling.hpp"
+#include "vectors/encoding/text.hpp"
 
 namespace conform::rules {
 namespace {
@@ -50,7 +51,7 @@ void require_own_streams(Probe& probe, const OwnStreams& claim, Bounds accepted,
     draws.push_back(draw_from(probe, sampler, *key, claim.length));
   }
   const auto label = [&](size_t draw) {
-    return fmt::format("{} {}", claim.noun, decimal(taken[draw]));
+    return fmt::format("{} {}", claim.noun, amount_text(taken[draw]));
   };
   if (!may_overlap && operation(sampler.op).elementwise)
     return require_no_repeat(probe, sampler, draws, label);

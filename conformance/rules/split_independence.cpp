@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "conformance/cases/self_laws.hpp"
 #include "conformance/compare/dependence.hpp"
 #include "conformance/compare/tensor.hpp"
 #include "conformance/rules/families.hpp"
@@ -16,12 +17,11 @@ Array child_of(Probe& probe, const Array& key, u64 index) {
 }
 
 void distinct_cases(Cases& cases) {
-  for (const Extent extent : {Extent{2}, kShort, kRows, Extent{kManyChildren}}) {
+  std::vector<Extent> extents{{2}, kShort, kRows, {kManyChildren}};
+  if (!cases.profile.has_oracle()) extents.insert(extents.end(), {kBulk, {kManyChildren - 5}});
+  for (const Extent extent : extents) {
     cases.add(kSplit, extent.name(), [extent](Probe& probe) {
-      const Call call = sized(probe, {Op::split}, extent);
-      Array family = call.key;
-      family.append(probe.get(call));
-      require_distinct(probe, family, "parents and children");
+      require_distinct_children(probe, sized(probe, {Op::split}, extent));
     });
   }
   cases.add(kSplit, "grandchildren", [](Probe& probe) {
@@ -99,6 +99,15 @@ void sibling_count_cases(Cases& cases) {
                    take(many, child_axis(probe.profile, keys), {0, static_cast<u64>(fewer)}),
                    probe.get(split_call(keys, fewer)));
       });
+    }
+    for (const u64 many : {kBulk.length, u64{kManyChildren}, batch.empty() ? u64{66'001} : 8195}) {
+      if (cases.profile.has_oracle()) break;
+      cases.add(kSplit, fmt::format("{}/{}", shape_text(batch), many),
+                [=](Probe& probe) {
+                  require_same_among_more(
+                      probe, split_call(probe.keys(batch), static_cast<std::int64_t>(many)));
+                },
+                {.shape_only = !batch.empty(), .heavy = true});
     }
   }
 }

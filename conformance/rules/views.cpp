@@ -75,6 +75,9 @@ void output_cases(Cases& cases) {
     if (subject.main)
       shapes.insert(shapes.end(),
                     {{0}, {1}, {16}, {3, 64}, {2, 3, 7}, {2, 1, 1, 1, 1}, {2, 3, 2, 2, 3}});
+    // With an oracle, the combinations have these.
+    if (subject.main && !cases.profile.has_oracle())
+      shapes.insert(shapes.end(), {{66'001}, {259, 257}, Shape(10, 2)});
     for (const Shape& shape : shapes) {
       for (const auto& [label, view] : arrangements(shape)) {
         cases.add(subject.feature, shape_text(shape) + "/" + label,
@@ -86,7 +89,8 @@ void output_cases(Cases& cases) {
                         probe, {.call = with_key(
                                     call, probe.keys(leading_batch(probe.profile, shape)), shape),
                                 .out_view = view});
-                  });
+                  },
+                  {.heavy = element_count(shape) > kBulk.length});
       }
     }
   }
@@ -97,6 +101,7 @@ void key_cases(Cases& cases) {
   for (const Subject& subject : subjects(profile)) {
     std::vector<Shape> leads{{3}};
     if (subject.main) leads.insert(leads.end(), {{}, {2}, {3, 4}, {2, 3, 2}});
+    if (subject.main && !profile.has_oracle()) leads.push_back({kBulk.length});
     for (const Shape& lead : leads) {
       Call call = subject.plain;
       call.num = call.op == Op::split ? 3 : 0;

@@ -98,6 +98,37 @@ TEST_CASE("two samplers that are wrong in their own ways are two causes") {
                                                   Contains("seen in normal (f32)"));
 }
 
+TEST_CASE("with no oracle, a fault of large batches is caught, traced to its row and shrunk") {
+  const Mutant mutant{.misread = [](Call& call) {
+    for (u64 row = 200; draws(call.op) && row < key_count(call); ++row)
+      set_key_at(call.key, row, key_at(call.key, row - 200));
+  }};
+  CHECK_THAT(
+      cause_under_laws(mutant, {"batching/*/uniform-f32/large/1031x?"}),
+      Contains("row 200 does not; it has the values of row 0") && Contains("201 keys or more"));
+}
+
+TEST_CASE("a fault in one row of thousands is caught, wherever the row is") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    return e.call.op == Op::fold_in && e.position == 2 * 777 ? scrambled(e) : e.bits;
+  }};
+  CHECK_THAT(cause_under_laws(mutant, {"batching/derivation/fold_in/large/1031"}),
+             Contains("778 keys or more"));
+}
+
+TEST_CASE("a split that is wrong by itself is not blamed on fold_in") {
+  const Mutant mutant{.behave = [](const Model& model, const Request& request) {
+    Reply reply = model.answer(request);
+    const u64 words = request.call.op == Op::split ? reply.data.size() : 0;
+    for (u64 at = words / 1024 * 1024; at > 0 && at < words; ++at)
+      reply.data.set(at, reply.data[at % 1024]);
+    return reply;
+  }};
+  CHECK_THAT(cause_under_laws(mutant, {"split-independence/distinct-children/split/1031",
+                                       "fold-in/equals-split/1031"}),
+             Contains("child 512 is equal to child 0") && Contains("513 children or more"));
+}
+
 TEST_CASE("with no oracle, hidden state is not blamed on the views and batches that it spoils") {
   const Mutant mutant{.behave = [calls = 0](const Model& model, Request request) mutable {
     if (request.call.op == Op::normal && ++calls % 2 == 0) request.call.std *= 1.5;

@@ -251,6 +251,28 @@ TEST_CASE("a condition on both bounds of a range is found") {
              Contains("a power of two from 256 on"));
 }
 
+TEST_CASE(
+    "a path for a narrower type is given both its ends, and no guess that a right word refutes") {
+  const Cause cause = only_cause({.misread =
+                                      [](Call& call) {
+                                        if (-pow2(31) <= call.seed && call.seed < 0)
+                                          call.seed += pow2(32);
+                                      }},
+                                 "known-answers/seeds/*", *find_oracle_profile("jax-threefry2x32"));
+  CHECK_THAT(cause.text, Contains("from -2^31 to -1") && !Contains("16 bits"));
+}
+
+TEST_CASE("a limit on a whole batch is not put on its rows") {
+  const Cause cause = only_cause(
+      {.damage =
+           [](const Element& e) {
+             return key_count(e.call) > 1 && element_count(e.call.shape) >= 4096 ? scrambled(e)
+                                                                                 : e.bits;
+           }},
+      "known-answers/batches/uniform-f32/*");
+  CHECK_THAT(cause.text, Contains("about 4,096 elements or more in all"));
+}
+
 TEST_CASE("a limit on a real parameter is not put down to rounding") {
   const Cause cause = only_cause(
       {.damage =

@@ -3,7 +3,6 @@
 
 #include <conform/plugin.h>
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,9 +36,10 @@ class BoundRequest {
   [[nodiscard]] const conform_request* get() const { return &request_; }
 
  private:
+  // Each is an allocation of its own, so that a memory checker sees an index of -1.
   struct Extents {
-    std::array<std::int64_t, CONFORM_MAX_RANK> shape{};
-    std::array<std::int64_t, CONFORM_MAX_RANK> strides{};
+    std::vector<std::int64_t> shape = std::vector<std::int64_t>(CONFORM_MAX_RANK);
+    std::vector<std::int64_t> strides = std::vector<std::int64_t>(CONFORM_MAX_RANK);
   };
 
   static conform_array describe(const Place& place, Extents& extents);
