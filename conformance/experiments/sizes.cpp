@@ -175,6 +175,16 @@ void shrink_sizes(Specimen& specimen, u64 first_length) {
     fails_at_size(specimen, axes.size() - 1, first_length);
   for (size_t axis = 0; axis < axes_of(specimen.call()).size(); ++axis) shrink_axis(specimen, axis);
   drop_axes_of_one(specimen);
+  // Many keys may only be a way to many elements.
+  if (const Shape axes = axes_of(specimen.call());
+      axes.size() == 2 && key_count(specimen.call()) > 2) {
+    const Request two_rows = resized(specimen.profile, specimen.request(), 0, 2);
+    if (specimen.adopt(resized(specimen.profile, two_rows, 1, element_count(axes) / 2 + 1)) ==
+        Answer::fails)
+      least_failing(axes[1], axes_of(specimen.call())[1], [&](Int length) {
+        return fails_at_size(specimen, 1, static_cast<u64>(length));
+      });
+  }
   note_keys(specimen);
   note_length(specimen);
   note_rank(specimen);

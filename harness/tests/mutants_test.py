@@ -14,6 +14,8 @@ class Mutants(ConformTest):
             with self.subTest(name):
                 flags = [f"--backend=mutant:{name}", "--fail-fast"]
                 # A mutant of huge outputs picks its own tier and cases.
+                if rule == "views/far":
+                    flags.append("--tier=huge")
                 if rule != "windows/huge":
                     flags.append(f"--filter={rule}/*")
                 failures = with_outcome(self.report("run", *flags, status=FAILED), "fail")
