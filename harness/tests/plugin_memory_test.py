@@ -66,7 +66,7 @@ class Handles(HandlesTest):
 
     def test_of_a_far_view_only_its_elements_are_copied(self):
         view = {"size": 9000, "offset": 7, "strides": [8000], "far": True}
-        plain, far = self.replies("", UNIFORM, {**UNIFORM, "key_view": view, "out_view": view})
+        plain, far = self.replies("none", UNIFORM, {**UNIFORM, "key_view": view, "out_view": view})
         self.assertEqual((far["data"], far["key"]), (plain["data"], KEY["data"]))
 
     def test_half_the_entries(self):
