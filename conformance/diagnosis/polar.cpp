@@ -9,6 +9,8 @@ namespace conform {
 namespace {
 
 constexpr size_t kPairsTried = 48;
+// Fewer could all be sines, or all cosines, by chance.
+constexpr size_t kFewestOfOneHalf = 16;
 constexpr double kTurn = 2 * std::numbers::pi;
 
 struct NormalPair {
@@ -49,9 +51,15 @@ std::optional<std::string> blame_radius_or_angle(const Answered& answered,
       !has_default_parameters(call) || answered.output.size() != element_count(call.shape))
     return std::nullopt;
   std::vector<NormalPair> pairs;
+  std::set<bool> are_sines;
   for (const WrongElement& element : wrong.first(std::min(wrong.size(), kPairsTried))) {
-    if (const auto pair = pair_at(answered, element.position)) pairs.push_back(*pair);
+    if (const auto pair = pair_at(answered, element.position)) {
+      pairs.push_back(*pair);
+      are_sines.insert(pair->due.sine == (element.position % 2 == 0));
+    }
   }
+  if (pairs.size() >= kFewestOfOneHalf && are_sines.size() == 1)
+    return fmt::format("only the {} of a pair is wrong", *are_sines.begin() ? "sine" : "cosine");
   // What a sound pair may be off by, and a 16-bit one by its rounding.
   const double room =
       exp2i(width(call.dtype) == 16 ? 1 - precision(call.dtype) : 3 - precision(call.dtype));
@@ -69,7 +77,8 @@ std::optional<std::string> blame_radius_or_angle(const Answered& answered,
   }
   if (!is_all(&NormalPair::angle_error, &NormalPair::radius_error)) return std::nullopt;
   const NormalPair worst = std::ranges::max(pairs, {}, &NormalPair::angle_error);
-  if (worst.angle_error < 0x1p-10) return "the error is in the angle, and not in the radius";
+  if (worst.angle_error < 0x1p-10)
+    return "the error is in the angle or in its sine and cosine, and not in the radius";
   return fmt::format("the radius is right, but the angle is {:.4f} turns, not {:.4f}",
                      std::fmod(std::arg(worst.actual) / kTurn + 1, 1), worst.due.angle / kTurn);
 }

@@ -140,7 +140,8 @@ class Investigation {
       });
       // No known fault has to do with views.
       holds = !made.witness.key_view && !made.witness.out_view &&
-              foretells(lab_, *all[own], is_proved, made.witness);
+              foretells(lab_, *all[own], is_proved, made.witness,
+                        made.wrong_share.value_or(1) < kFewValues);
       if (holds) smallest.finding = std::make_shared<Finding>(made.finding);
       if (holds) smallest.finding->id = cause.id;
     }

@@ -148,8 +148,12 @@ void note_kept_words(Specimen& specimen) {
   for (u64 word = 0; word < words; ++word) {
     if ((specimen.kept_words >> word & 1) == 0) continue;
     if (key.size() > words) {
-      if (key[word] == key[words + word])
-        specimen.note(Factor::key, fmt::format("keys that have the same word {}", word),
+      const u64 differing = key[word] ^ key[words + word];
+      if (std::popcount(differing) <= 1)
+        specimen.note(Factor::key,
+                      differing == 0 ? fmt::format("keys that have the same word {}", word)
+                                     : fmt::format("keys whose word {} differs only in bit {}",
+                                                   word, std::countr_zero(differing)),
                       [](const Request& other) { return key_count(other.call) > 1; });
       continue;
     }
@@ -284,7 +288,12 @@ void shrink_key(Specimen& specimen) {
   for (u64 turn = 0; turn < tries && !is_plain; ++turn)
     is_plain = specimen.adopt(plain_keys(turn)) == Answer::fails;
   if (specimen.kept_words != 0 && !carries) note_kept_words(specimen);
-  if (!is_plain && kept == 0 && !specimen.is_costly() && failures_among(specimen, 0, 12, 4) == 4)
+  // A plain key may just lack the few values that go wrong.
+  const auto& difference = specimen.seen().failure->difference;
+  const bool is_sparse =
+      difference && 64 * difference->wrong < difference->compared && specimen.needs().empty();
+  if (!is_plain && kept == 0 && !is_sparse && !specimen.is_costly() &&
+      failures_among(specimen, 0, 12, 4) == 4)
     find_large_word(specimen, plain_keys(0));
   if (is_plain && kept == 0 && !specimen.is_costly() && specimen.needs().empty())
     note_nonzero_word(specimen, 0);

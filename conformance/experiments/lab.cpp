@@ -118,8 +118,9 @@ Observation Lab::ask(Request request) {
   Observation seen;
   if (!can_ask(request)) return seen;
   // A law makes its call about three times.
-  if (law_ != nullptr && !(pay_for(request) && pay_for(request))) return seen;
-  observe(pay_for(request), seen, [&](Probe& probe) {
+  const bool is_paid =
+      pay_for(request) && (law_ == nullptr || (pay_for(request) && pay_for(request)));
+  observe(is_paid, seen, [&](Probe& probe) {
     const Call call = request.effective_call();
     if (probe.profile.has_oracle()) {
       seen.output = probe.get(request);

@@ -253,7 +253,7 @@ class QuantityShrinker {
       };
       const int exponent = std::bit_width(static_cast<u64>(least)) - 1;
       if (fails_within(least / 16) || fails_within(least / 256)) return false;
-      note<Int>({.text = fmt::format("such as {}, and not much nearer 0 than {}2^{}",
+      note<Int>({.text = fmt::format("such as {}, and not one that is far short of {}2^{}",
                                      amount_text(sign * failing), sign < 0 ? "-" : "", exponent),
                  .is_example = true},
                 [=](Int other) { return other * sign >= least / 16; });

@@ -5,10 +5,14 @@
 
 namespace conform {
 
-bool foretells(Lab& lab, const Mutant& mutant, bool is_proved, const Request& failing) {
+bool foretells(Lab& lab, const Mutant& mutant, bool is_proved, Request failing,
+               bool is_in_few_values) {
   constexpr u64 kLargestPrediction = 1 << 14;
   const Profile& profile = lab.session.profile;
   Dice dice("predictions", 0);
+  if (const Shape& shape = failing.call.shape;
+      is_in_few_values && shape.size() == 1 && failing.call.batch_shape().empty())
+    failing = resized(profile, failing, 0, kLargestPrediction - 64 + shape[0] % 64);
   std::vector<Request> requests(2, failing);
   if (const Call& call = failing.call; draws(call.op)) {
     for (const auto& [label, set] : parameter_sets(profile, call.feature()))

@@ -142,6 +142,23 @@ void counter_cases(Cases& cases) {
   }
 }
 
+// Neighbours that differ in one bit of any byte, or in the order of their words: a test of whether
+// the key has changed may see only part of it, or a sum.
+void check_near_keys(Probe& probe, const Call& call) {
+  const Array key = probe.keys();
+  const auto check = [&](const Array& middle) {
+    probe.check(sized(probe.profile, call, stack({key, middle, key}, 0), kRows));
+  };
+  for (size_t byte = 0; byte < key.bytes.size(); ++byte) {
+    Array flipped = key;
+    flipped.bytes[byte] ^= 0x80;
+    check(flipped);
+  }
+  std::vector<u64> words = key.elements();
+  std::ranges::reverse(words);
+  check({key.dtype, key.shape, words});
+}
+
 void batch_cases(Cases& cases) {
   const std::vector<Feature> plain = plain_samplers(cases.profile);
   for (const Subject& subject : subjects(cases.profile)) {
@@ -163,6 +180,8 @@ void batch_cases(Cases& cases) {
         probe.check(sized(probe.profile, subject.plain, stack({key, middle, key}, 0), kRows));
       }
     });
+    cases.add(subject.feature, "near-keys",
+              [=](Probe& probe) { check_near_keys(probe, subject.plain); });
     if (gives_keys(subject.feature.op)) continue;
     for (const BatchLayout& layout : valid_layouts(cases.profile.batching)) {
       cases.add(subject.feature, layout.name(),

@@ -36,7 +36,7 @@ void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& 
                   one.draw == other.draw && other.index > one.index
                       ? ", which is " + grouped(other.index - one.index) + " before"
                       : ""),
-      draws.size() == 1 ? kRepeatsItself : "");
+      one.draw == other.draw ? kRepeatsItself : "");
 }
 
 }  // namespace

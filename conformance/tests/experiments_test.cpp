@@ -273,6 +273,30 @@ TEST_CASE("a limit on a whole batch is not put on its rows") {
   CHECK_THAT(cause.text, Contains("about 4,096 elements or more in all"));
 }
 
+TEST_CASE("a batch that takes two keys for one is caught, whichever part of them it compares") {
+  for (const u64 unseen : {u64{0xffffffff} << 32, u64{0xff} << 16}) {
+    const Cause cause = only_cause({.misread =
+                                        [=](Call& call) {
+                                          for (u64 at = 2; at < call.key.size(); at += 2) {
+                                            if (((call.key[at] ^ call.key[at - 2]) & ~unseen) == 0)
+                                              call.key.set(at, call.key[at - 2]);
+                                          }
+                                        }},
+                                   "known-answers/batches/uniform-f32/near-keys");
+    CHECK_THAT(cause.text, Contains("keys whose word 0 differs only in bit"));
+  }
+}
+
+TEST_CASE("a fault in few values is not named where exact parameters refute the name") {
+  const Mutant rounded_up{.misread = [](Call& call) {
+    if (round_to(call.dtype, call.p) < call.p)
+      call.p = float_value(call.dtype, float_bits(call.dtype, call.p) + 1);
+  }};
+  const Cause cause = only_cause(rounded_up, "known-answers/*/*bernoulli-f16/*",
+                                 *find_oracle_profile("jax-threefry2x32"));
+  CHECK_THAT(cause.text, !Contains("u <= p") && Contains("round"));
+}
+
 TEST_CASE("a limit on a real parameter is not put down to rounding") {
   const Cause cause = only_cause(
       {.damage =
