@@ -72,9 +72,9 @@ void require_rows_as_alone(Probe& probe, const Call& call) {
   // A prime, or half of a few, so that a key comes to another lane.
   const u64 shift = count > 37 ? 37 : count / 2;
   Call turned = call;
-  std::ranges::rotate(turned.key.bytes,
-                      turned.key.bytes.begin() +
-                          static_cast<std::ptrdiff_t>(shift * words * byte_size(call.key.dtype)));
+  turned.key = call.key.slice({shift * words, (count - shift) * words});
+  turned.key.append(call.key.slice({0, shift * words}));
+  turned.key.shape = call.key.shape;
   const Rows others(probe, turned);
   for (u64 row = 0; row < count; ++row) {
     const u64 place = (row + count - shift) % count;
