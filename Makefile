@@ -12,9 +12,10 @@ run: configure
 	$(BUILD) --target conform conform_backend_cpu
 	build/bin/conform run --backend=cpu
 
+# Some tests mostly wait for a time-out, so one more runs than there are cores.
 test: build
 	@.ci/packages test
-	ctest --preset release --parallel $(JOBS)
+	ctest --preset release --parallel $$(($(JOBS) + 1))
 
 # What `make test` only samples or leaves out.
 slow: build
