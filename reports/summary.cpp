@@ -279,10 +279,7 @@ std::vector<std::string> remarks_of(const RunResult& run) {
 std::vector<Detail> details_of(const Failure& failure) {
   std::vector<Detail> details;
   add_detail(details, "problem", failure.message);
-  // A law may compare many calls, and the fault need not be in the last.
-  const bool is_of_many =
-      failure.symptom == Symptom::law_broken && !failure.difference && failure.grounds.empty();
-  add_detail(details, is_of_many ? "last call" : "request", failure.request);
+  add_detail(details, failure.is_of_many_calls() ? "last call" : "request", failure.request);
   if (const auto& difference = failure.difference) {
     if (difference->wrong > 0) {
       add_detail(details, "differ",
@@ -318,9 +315,12 @@ std::vector<Detail> details_of(const RunResult& run, const Cause& cause, const C
               fmt::format("{}, in {}", worst.failure->evidence->grade.worst, worst.id));
   if (!cause.finding) return details;
   const Finding& finding = *cause.finding;
-  add_lines(details, "after", excerpt(finding.earlier, kLongestRequest));
+  add_lines(details, finding.needs_any({Factor::history}) ? "after" : "beside",
+            excerpt(finding.earlier, kLongestRequest));
   add_lines(details, "minimal", finding.summary);
-  if (finding.outcome != failed.failure->message) add_lines(details, "gives", finding.outcome);
+  if (finding.outcome != failed.failure->message &&
+      cause.text.find(finding.outcome) == std::string::npos)
+    add_lines(details, "gives", finding.outcome);
   add_lines(details, "needs", fmt::format("{}", fmt::join(cause.conditions, "; ")));
   add_command(details, "command", finding.command);
   add_lines(details, "python", finding.python);

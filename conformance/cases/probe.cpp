@@ -108,14 +108,20 @@ void Probe::conclude() {
   if (spared_ && result_.compared == 0) skip(Skip::no_batching, kOneKeyACall);
 }
 
+void Probe::refer_to(const Request& request) {
+  Request whole = request;
+  if (!whole.variant) whole.variant = variant;
+  latest_ = std::make_shared<const Request>(std::move(whole));
+  latest_program_.reset();
+  latest_elements_ = whole_output(profile, request.call).count;
+  latest_kind_ = kind_of(*latest_);
+}
+
 Reply Probe::send(Request& request) {
   settle();
   if (is_spared(request.call)) skip(Skip::no_batching, kOneKeyACall);
   if (!request.variant) request.variant = variant;
-  latest_ = std::make_shared<const Request>(request);
-  latest_program_.reset();
-  latest_elements_ = whole_output(profile, request.call).count;
-  latest_kind_ = kind_of(request);
+  refer_to(request);
   Reply reply = session_.backend.call(request);
   if (reply.wrote_outside) fail(Symptom::wrote_outside, reply.message);
   return reply;

@@ -90,6 +90,11 @@ class Probe {
                               const std::string& grounds = "");
   void require_plausible(const std::vector<Count>& counts, const std::string& grounds = "");
 
+  // Until the next request, a failure is of this call, which was made earlier.
+  void refer_to(const Request& request);
+  // A broken law of two numbers: that of `call`, and the clash's.
+  void report_clash(const Call& call, const Clash& clash, const std::string& complaint);
+
   // A claim that needs no more requests. Where the probe defers, it waits until the case next asks
   // or judges something, or else until `settle`, so it must own what it reads.
   void defer(std::function<void()> claim);

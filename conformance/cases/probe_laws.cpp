@@ -54,6 +54,15 @@ void Probe::require_but_for_chance(bool holds, const std::string& complaint,
   require(holds, complaint, grounds);
 }
 
+void Probe::report_clash(const Call& call, const Clash& clash, const std::string& complaint) {
+  if (profile.has_oracle()) return require_but_for_chance(false, complaint);
+  refer_to({call});
+  Failure broken = failure(Symptom::law_broken, complaint);
+  broken.grounds = kNumbersClash;
+  broken.clash = clash;
+  throw CaseFailed{std::move(broken)};
+}
+
 // A case's nth claim gets 1 / (n (n + 1)) of its share, so that any number of them fit.
 void Probe::require_plausible(const std::vector<Count>& counts, const std::string& grounds) {
   const double nth = ++statistical_claims_;

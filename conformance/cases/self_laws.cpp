@@ -2,9 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "conformance/compare/dependence.hpp"
+#include "conformance/compare/draw_laws.hpp"
 #include "conformance/compare/resolution.hpp"
 #include "conformance/compare/tensor.hpp"
+#include "vectors/encoding/call_json.hpp"
+#include "vectors/encoding/hex.hpp"
 #include "vectors/encoding/text.hpp"
+#include "vectors/inputs/layouts.hpp"
+#include "vectors/inputs/parameters.hpp"
 
 namespace conform {
 namespace {
@@ -23,49 +29,51 @@ class Rows {
   }
 
   [[nodiscard]] u64 length() const { return all_.size() / count_; }
+  [[nodiscard]] const Array& all() const { return all_; }
   Array operator[](u64 row) const { return all_.slice({row * length(), length()}); }
+  [[nodiscard]] std::span<const u8> bytes(u64 row) const {
+    const u64 size = all_.bytes.size() / count_;
+    return std::span(all_.bytes).subspan(row * size, size);
+  }
 
  private:
   u64 count_;
   Array all_;
 };
 
-// The call that one key of the batch stands for. Empty where rows share a key.
-std::optional<Call> call_of_row(const Profile& profile, Call call, u64 row) {
-  Shape batch = call.batch_shape();
-  while (profile.batching == Batching::equal_rank && !batch.empty() && batch.back() == 1)
-    batch.pop_back();
+// The call that one key of the batch stands for.
+Call call_of_row(const Profile& profile, Call call, u64 row) {
+  const auto axes = static_cast<std::ptrdiff_t>(keyed_axes_of(profile, call));
   call.key = call.key.slice({row * profile.key_width, profile.key_width});
-  if (gives_keys(call.op)) return call;
-  if (!std::equal(batch.begin(), batch.end(), call.shape.begin())) return std::nullopt;
-  call.shape.erase(call.shape.begin(), call.shape.begin() + std::ssize(batch));
+  if (draws(call.op)) call.shape.erase(call.shape.begin(), call.shape.begin() + axes);
   return call;
 }
 
 void require_row_as_alone(Probe& probe, const Call& call, const Rows& rows, u64 row) {
   constexpr u64 kBitsToTrace = 20;
-  const Array alone = probe.get(call_of_row(probe.profile, call, row).value());
+  const Array alone = probe.get(call_of_row(probe.profile, call, row));
   if (alone.bytes == rows[row].bytes) return;
   std::string claim = fmt::format(
       "each key of a batch gives what it would alone, and that of row {} does not", grouped(row));
   const bool can_trace =
       gives_keys(call.op) || rows.length() * bits_in_a_value(call.feature()) >= kBitsToTrace;
   for (u64 other = 0; can_trace && other < key_count(call); ++other) {
-    if (other == row || rows[other] != rows[row]) continue;
+    if (other == row || !std::ranges::equal(rows.bytes(other), rows.bytes(row))) continue;
     claim += fmt::format("; it has the values of row {}", grouped(other));
     break;
   }
-  // The failure is to be of the batched call.
-  probe.get(call);
+  probe.refer_to({call});
   probe.same(claim, alone, rows[row], kUnlikeAlone);
+}
+
+bool has_children(const Profile& /*profile*/, const Call& call) {
+  return key_count(call) > 0 && call.num > 0;
 }
 
 }  // namespace
 
 void require_rows_as_alone(Probe& probe, const Call& call) {
   const u64 count = key_count(call);
-  if (count == 0 || !call_of_row(probe.profile, call, 0))
-    Probe::skip(Skip::no_batching, "rows share a key");
   const Rows rows(probe, call);
   probe.result().compared += count * rows.length();
   const u64 words = probe.profile.key_width;
@@ -78,7 +86,7 @@ void require_rows_as_alone(Probe& probe, const Call& call) {
   const Rows others(probe, turned);
   for (u64 row = 0; row < count; ++row) {
     const u64 place = (row + count - shift) % count;
-    if (rows[row] == others[place]) continue;
+    if (std::ranges::equal(rows.bytes(row), others.bytes(place))) continue;
     require_row_as_alone(probe, call, rows, row);
     require_row_as_alone(probe, turned, others, place);
   }
@@ -87,46 +95,150 @@ void require_rows_as_alone(Probe& probe, const Call& call) {
 }
 
 void require_distinct_children(Probe& probe, const Call& call) {
-  // An edit of a batch may have put one parent in twice.
-  const std::vector<Array> parents = unstack_keys(call.key);
-  std::map<std::vector<u8>, std::string> seen;
-  for (const Array& parent : parents)
-    seen.emplace(parent.bytes, parents.size() == 1 ? "its parent" : "a parent");
-  if (seen.size() < parents.size() || parents.empty())
-    Probe::skip(Skip::no_batching, "two parents are equal");
-  const Rows rows(probe, call);
-  probe.result().compared += parents.size() * rows.length();
-  for (u64 row = 0; row < parents.size(); ++row) {
-    const Array children = rows[row];
-    for (u64 child = 0; child < static_cast<u64>(call.num); ++child) {
-      const std::string label =
-          "child " + grouped(child) + (parents.size() == 1 ? "" : " of key " + grouped(row));
-      const u64 words = probe.profile.key_width;
-      const auto [first, is_new] =
-          seen.emplace(children.slice({child * words, words}).bytes, label);
-      if (!is_new)
-        probe.require_but_for_chance(
-            false, fmt::format("in one split, {} is equal to {}", label, first->second),
-            kEqualKeys);
-    }
-  }
+  const u64 parents = key_count(call);
+  Array family = call.key;
+  family.append(Rows(probe, call).all());
+  probe.result().compared += family.size() - call.key.size();
+  const auto equal = equal_keys(family, probe.profile.key_width);
+  if (!equal) return;
+  const auto label = [&](u64 place) -> std::string {
+    if (place < parents) return parents == 1 ? "its parent" : "parent " + grouped(place);
+    const auto num = static_cast<u64>(call.num);
+    return "child " + grouped((place - parents) % num) +
+           (parents == 1 ? "" : " of parent " + grouped((place - parents) / num));
+  };
+  // Equal parents are the fault of the call that made them.
+  probe.require_but_for_chance(
+      false,
+      fmt::format("in one split, {} is equal to {}", label(equal->second), label(equal->first)),
+      equal->second < parents ? "" : kEqualKeys);
 }
 
 void require_same_among_more(Probe& probe, const Call& call) {
   // What is in the last tile of one split is then in a whole tile of the other.
   const Array more =
       probe.get(split_call(call.key, call.num + std::max<std::int64_t>(call.num, 67)));
-  const size_t axis = probe.profile.batching == Batching::vmap ? call.key.shape.size() - 1 : 0;
   probe.same("a child is the same among fewer siblings",
-             take(more, axis, {0, static_cast<u64>(call.num)}), probe.get(call), kSiblingsMatter);
+             take(more, child_axis(probe.profile, call.key), {0, static_cast<u64>(call.num)}),
+             probe.get(call), kSiblingsMatter);
 }
 
-SelfLaw self_law_of(const Failure& failure) {
-  static const std::map<std::string, SelfLaw> laws{{kUnlikeAlone, require_rows_as_alone},
-                                                   {kEqualKeys, require_distinct_children},
-                                                   {kSiblingsMatter, require_same_among_more}};
-  const auto found = laws.find(failure.grounds);
-  return failure.symptom != Symptom::law_broken || found == laws.end() ? nullptr : found->second;
+void require_folds_as_children(Probe& probe, const Call& call) {
+  const Array children = probe.get(call);
+  const auto num = static_cast<u64>(call.num);
+  const auto child = [&](u64 index) {
+    return take(children, child_axis(probe.profile, call.key), {index, 1});
+  };
+  std::set<u64> indices{num - 1, probe.dice.below(num)};
+  for (u64 index = 0; index < num; index += index < 9 ? 1 : index) indices.insert(index);
+  for (const u64 index : indices) {
+    const Array folded = probe.get(fold_in_call(call.key, index));
+    std::string claim = fmt::format("fold_in(key, {}) is that child of split", index);
+    if (!probe.profile.has_oracle() && folded.bytes != child(index).bytes) {
+      const u64 longer = num + 8;
+      const Array more = probe.get(split_call(call.key, static_cast<std::int64_t>(longer)));
+      Array family = folded;
+      family.append(more);
+      const auto equal = equal_keys(family, probe.profile.key_width);
+      if (key_count(call) == 1 && equal && equal->first == 0)
+        claim += fmt::format("; it is child {} of a split into {}", grouped(equal->second - 1),
+                             grouped(longer));
+      probe.refer_to({call});
+    }
+    probe.same(claim, child(index), folded, kUnlikeChild);
+  }
+}
+
+void require_state_moves(Probe& probe, const Call& call) {
+  constexpr u64 kLength = 1031;
+  const Array before = probe.get(with_key(call, call.key, {kLength}));
+  const Array draw = probe.get(call);
+  const Array next = probe.next_key();
+  const Array after = probe.get(with_key(call, next, {kLength}));
+  probe.result().compared += draw.size() + kLength;
+  probe.refer_to({call});
+  probe.require_but_for_chance(
+      before != after,
+      next.bytes == call.key.bytes
+          ? "a draw does not move the state on: the next key is the key itself"
+          : "a draw does not move its stream on: the next key gives the same values again",
+      kStateStands);
+  if (!operation(call.op).elementwise) return;
+  const auto found = repeated_run({draw, after}, values_beyond_chance(call.feature()));
+  if (!found) return;
+  const auto [one, other] = *found;
+  if (one.draw == other.draw) {
+    if (one.draw == 1) probe.refer_to({with_key(call, next, {kLength})});
+    return probe.require_but_for_chance(
+        false,
+        fmt::format("a draw from element {} repeats itself from element {}", grouped(other.index),
+                    grouped(one.index)),
+        kRepeatsItself);
+  }
+  const u64 back = std::min(one.index, other.index);
+  probe.require_but_for_chance(
+      false,
+      fmt::format("a draw of {} moves the state on too little: element {} of the next draw is its "
+                  "element {} again",
+                  grouped(draw.size()), grouped(other.index - back), grouped(one.index - back)),
+      kStateStands);
+}
+
+void require_same_decision(Probe& probe, const Call& call,
+                           const std::vector<std::string>& variants) {
+  const bool accepted = probe.ask({call});
+  for (const std::string& variant : variants) {
+    ++probe.result().compared;
+    probe.require(probe.ask({.call = call, .variant = variant}) == accepted,
+                  fmt::format("variant {} {} {}, which the default {}", variant,
+                              accepted ? "refuses" : "accepts", parameters_text(call),
+                              accepted ? "accepts" : "refuses"),
+                  kVariantsDisagree);
+  }
+}
+
+Array checked_permutation(Probe& probe, const Call& call) {
+  Array draw = probe.get(call);
+  const u64 length = draw.size();
+  probe.result().compared += length;
+  std::vector<bool> seen(length);
+  for (u64 i = 0; i < length; ++i) {
+    if (draw[i] >= length || seen[draw[i]]) {
+      probe.require(false,
+                    fmt::format("element {} of a permutation of {} is {}, which {}", grouped(i),
+                                grouped(length), decimal(integer_value(draw.dtype, draw[i])),
+                                draw[i] >= length ? "is out of range" : "came before"),
+                    kNoPermutation);
+    }
+    seen[draw[i]] = true;
+  }
+  return draw;
+}
+
+const SelfLaw* self_law_of(const Failure& failure) {
+  static constexpr std::array<SelfLaw, 6> kLaws{{
+      {kUnlikeAlone, require_rows_as_alone,
+       [](const Profile& profile, const Call& call) {
+         return key_count(call) > 0 && !has_shared_keys(profile, call);
+       }},
+      {kEqualKeys, require_distinct_children,
+       [](const Profile& profile, const Call& call) {
+         return has_children(profile, call) && !equal_keys(call.key, profile.key_width);
+       }},
+      {kSiblingsMatter, require_same_among_more, has_children},
+      {kUnlikeChild, require_folds_as_children, has_children},
+      {kStateStands, require_state_moves,
+       [](const Profile&, const Call& call) {
+         return call.batch_shape().empty() && element_count(call.shape) > 0 &&
+                has_default_parameters(call);
+       }},
+      {kNoPermutation, [](Probe& probe, const Call& call) { checked_permutation(probe, call); },
+       [](const Profile&, const Call& call) {
+         return !operation(call.op).elementwise && call.shape.size() == 1;
+       }},
+  }};
+  const auto* found = std::ranges::find(kLaws, failure.grounds, &SelfLaw::grounds);
+  return failure.symptom != Symptom::law_broken || found == kLaws.end() ? nullptr : found;
 }
 
 }  // namespace conform

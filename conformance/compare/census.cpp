@@ -168,8 +168,7 @@ void Census::add_uncommon(u64 first, std::span<const Place> places) {
       const Place place = places[index];
       const size_t bin = bin_of(place);
       ++bins_[bin];
-      if ((place < first_ || place > last_ || is_forbidden_[bin] != 0) && strays_++ == 0)
-        first_stray_ = {first + index, place};
+      if (is_stray(place, bin) && strays_++ == 0) first_stray_ = {first + index, place};
     }
   }
 }
@@ -204,11 +203,7 @@ std::optional<std::string> Census::stray() const {
                      grid_.text(place), due, counted(strays_, "time"), grouped(total_));
 }
 
-bool Census::is_stray(Place place) const {
-  return place < first_ || place > last_ || is_forbidden_[bin_of(place)] != 0;
-}
-
-std::vector<Count> Census::stretches() const {
+std::vector<Census::Stretch> Census::stretches() const {
   const bool is_continuous = law_.kind == Distribution::Kind::continuous;
   // The share of the distribution before each bin, and how far rounding may move that.
   std::vector<std::pair<double, double>> before{{0, 0}};
@@ -228,7 +223,7 @@ std::vector<Count> Census::stretches() const {
     ends.push_back(text(edge));
     starts.push_back(edge == last_ ? "" : text(edge + 1));
   }
-  std::vector<Count> all;
+  std::vector<Stretch> all;
   for (size_t first = 0; first < edges_.size(); ++first) {
     u64 hits = 0;
     for (size_t last = first; last < edges_.size(); ++last) {
@@ -236,12 +231,16 @@ std::vector<Count> Census::stretches() const {
       const double chance = before[last + 1].first - before[first].first;
       const double room = before[last + 1].second + before[first].second + slack_;
       if (chance > 0.51 && last > first) break;
-      all.push_back({starts[first] == ends[last] ? ends[last]
-                     : first == 0                ? "values up to " + ends[last]
-                     : edges_[last] == last_
-                         ? fmt::format("values from {} up", starts[first])
-                         : fmt::format("values from {} to {}", starts[first], ends[last]),
-                     hits, total_, chance, chance - room, chance + room});
+      const bool is_one_value = starts[first] == ends[last];
+      const bool is_last = edges_[last] == last_;
+      const std::string event =
+          is_one_value ? ends[last]
+          : first == 0 ? "values up to " + ends[last]
+          : is_last    ? fmt::format("values from {} up", starts[first])
+                       : fmt::format("values from {} to {}", starts[first], ends[last]);
+      all.push_back({{event, hits, total_, chance, chance - room, chance + room},
+                     is_one_value,
+                     first == 0 || is_last});
     }
   }
   return all;

@@ -19,11 +19,15 @@ class Census {
   // The first value that must not come, in words.
   [[nodiscard]] std::optional<std::string> stray() const;
   [[nodiscard]] u64 first_stray_index() const { return first_stray_.first; }
-  [[nodiscard]] bool is_stray(Grid::Place place) const;
+  [[nodiscard]] bool is_stray(Grid::Place place) const { return is_stray(place, bin_of(place)); }
   [[nodiscard]] std::vector<Count> counts() const { return counts_with(slack_); }
-  // Of each run of neighbouring bins that holds at most half of the distribution. Each event is
-  // one value, such as "3", or a plural, such as "values from 1 to 2".
-  [[nodiscard]] std::vector<Count> stretches() const;
+  struct Stretch {
+    Count count;  // its event is "3", or "values from 1 to 2"
+    bool is_one_value;
+    bool is_at_an_end;
+  };
+  // Each run of neighbouring bins that holds at most half of the distribution.
+  [[nodiscard]] std::vector<Stretch> stretches() const;
   // What the dtype's grid excuses, and a user should know: tails that end early, outliers, and
   // zeros.
   [[nodiscard]] std::string limits() const;
@@ -49,6 +53,9 @@ class Census {
   void find_range(const Call& call, UnitInterval unit_interval);
   void find_edges(Focus focus);
   [[nodiscard]] size_t bin_of(Place place) const;
+  [[nodiscard]] bool is_stray(Place place, size_t bin) const {
+    return place < first_ || place > last_ || is_forbidden_[bin] != 0;
+  }
   void add_uncommon(u64 first, std::span<const Place> places);
   [[nodiscard]] std::vector<Count> counts_with(double slack) const;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include <memory_resource>
 #include <numeric>
 #include <unordered_map>
@@ -132,6 +134,17 @@ std::optional<std::pair<RunStart, RunStart>> repeated_run(const std::vector<Arra
     });
   }
   return repeat;
+}
+
+std::optional<std::pair<u64, u64>> equal_keys(const Array& keys, u64 words) {
+  std::map<std::string, u64> seen;
+  for (u64 index = 0; index < keys.size() / words; ++index) {
+    const Array key = keys.slice({index * words, words});
+    const auto [first, is_new] =
+        seen.emplace(std::string(key.bytes.begin(), key.bytes.end()), index);
+    if (!is_new) return std::pair(first->second, index);
+  }
+  return std::nullopt;
 }
 
 }  // namespace conform

@@ -47,6 +47,9 @@ u64 count_recurrences(std::span<const u64> words);
 void append_bit_pairs(std::span<const u64> words, int bits, u64 least_gap,
                       std::vector<Count>& counts);
 
+// The places of the first key that is equal to an earlier one, and of that one, which comes first.
+std::optional<std::pair<u64, u64>> equal_keys(const Array& keys, u64 words);
+
 // Where a run of values begins: in which draw, and at which element.
 struct RunStart {
   size_t draw = 0;

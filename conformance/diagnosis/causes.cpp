@@ -42,7 +42,9 @@ Cause symptom_cause(const CaseResult& smallest) {
   Cause cause{.id = name(failure.symptom), .text = failure.message};
   switch (failure.symptom) {
     case Symptom::law_broken:
-      if (is_of_one_sampler(smallest)) cause.text = name(*smallest.feature) + ": " + cause.text;
+      if (is_of_one_sampler(smallest) && draws(smallest.feature->op) &&
+          failure.grounds != kVariantsDisagree)
+        cause.text = name(*smallest.feature) + ": " + cause.text;
       break;
     case Symptom::key_changed:
       cause.text = "a call changes the key that it is given";
@@ -63,6 +65,11 @@ Cause symptom_cause(const CaseResult& smallest) {
   return cause;
 }
 
+// Or else it is of two operations, and its request has only one.
+bool is_of_its_request(const Failure& failure) {
+  return failure.grounds != kNumbersClash && failure.grounds != kUnlikeChild;
+}
+
 bool has_wrong_values(const Failure& failure) {
   return failure.symptom == Symptom::wrong_values && failure.evidence;
 }
@@ -77,17 +84,21 @@ bool depends_on_layout(const Finding& finding) {
 std::string accuracy_text(const RunResult& run, const Indices& cases) {
   double worst = 0;
   bool all_fast = true;
+  bool any_far = false;
   for (const size_t index : cases) {
     const CaseResult& result = run.cases[index];
-    // A value that is nowhere near the right one comes of another bug in the same case.
-    if (const auto& errors = result.normal_errors;
-        errors && errors->worst < exp2i(std::max(precision(errors->dtype) - 6, 8)))
-      worst = std::max(worst, errors->worst);
+    // A value that is nowhere near the right one may come of another bug in the same case.
+    if (const auto& errors = result.normal_errors) {
+      const bool is_near = errors->worst < exp2i(std::max(precision(errors->dtype) - 6, 8));
+      if (is_near) worst = std::max(worst, errors->worst);
+      any_far |= !is_near;
+    }
     all_fast &= result.failure->evidence && result.failure->evidence->grade.is_fast;
   }
   if (worst <= 1) return "";
   return fmt::format(
-      "; the worst is {} times the error bound{}",
+      "; {}the worst is {} times the error bound{}",
+      any_far ? "but for cases with a value that is far off, " : "",
       worst < 1000 || worst > 1e15 ? fmt::format("{:.3g}", worst)
                                    : grouped(static_cast<u64>(worst)),
       all_fast ? ", and all are within the class `fast`, which hello can declare as its `normal`"
@@ -156,11 +167,11 @@ class Grouping {
     }
     // With no oracle, the sampler that is nearest to the bits shows most of them.
     if (draw_law_of(failure(indices.front()))) {
+      std::map<const Finding*, int> cases;
+      for (const size_t index : indices) ++cases[failure(index).finding.get()];
       std::ranges::stable_sort(all, {}, [&](const auto& finding) {
-        const auto cases = std::ranges::count(indices, finding,
-                                              [&](size_t index) { return failure(index).finding; });
         return std::tuple(finding->op, finding->id == kWrongDistribution || finding->text.empty(),
-                          -cases);
+                          -cases[finding.get()]);
       });
       return all;
     }
@@ -178,8 +189,9 @@ class Grouping {
   void add(Cause cause, Indices indices) {
     sort_smallest_first(indices);
     const auto all = failures(indices);
-    if (all.front()->kind.feature && (cause.finding || has_wrong_values(*all.front()) ||
-                                      is_loss(run_.cases[indices.front()].outcome)))
+    if (all.front()->kind.feature && is_of_its_request(*all.front()) &&
+        (cause.finding || has_wrong_values(*all.front()) ||
+         is_loss(run_.cases[indices.front()].outcome)))
       cause.text += "; seen " + scope_text(all);
     const u64 fewest = cause.finding ? cause.finding->elements : all.front()->elements;
     if (fewest > kUsualElements &&
@@ -382,7 +394,12 @@ class Grouping {
     const auto has_root = [&](size_t index, const Cause& other) {
       return failure(index).symptom == Symptom::law_broken &&
              std::ranges::any_of(other.cases, [&](size_t root) {
-               return failure(root).symptom == Symptom::law_broken &&
+               // Two findings on one law have been told apart.
+               const bool is_apart =
+                   failure(index).finding &&
+                   (run_.cases[index].rule == run_.cases[root].rule ||
+                    (failure(root).finding && failure(index).grounds == failure(root).grounds));
+               return failure(root).symptom == Symptom::law_broken && !is_apart &&
                       follows_from(run_.cases[index].rule, run_.cases[root].rule);
              });
     };

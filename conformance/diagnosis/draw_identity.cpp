@@ -5,6 +5,7 @@
 #include "conformance/compare/dependence.hpp"
 #include "conformance/compare/resolution.hpp"
 #include "conformance/diagnosis/misreadings.hpp"
+#include "vectors/encoding/call_json.hpp"
 #include "vectors/encoding/hex.hpp"
 #include "vectors/encoding/text.hpp"
 
@@ -21,8 +22,9 @@ std::string times_in(u64 hits, u64 trials) {
   return fmt::format("{} in {}", counted(hits, "time"), grouped(trials));
 }
 
-std::string frequency_text(const Count& count) {
-  const bool is_plural = count.event.starts_with("values");
+std::string frequency_text(const Census::Stretch& stretch) {
+  const Count& count = stretch.count;
+  const bool is_plural = !stretch.is_one_value;
   const double ratio =
       static_cast<double>(count.hits) / count.probability / static_cast<double>(count.trials);
   const char* verb = is_plural ? "come" : "comes";
@@ -87,15 +89,8 @@ class DrawIdentifier {
   // "with low=0 high=3, "
   [[nodiscard]] std::string with_parameters() const {
     if (has_default_parameters(call_) && is_continuous()) return "";
-    std::vector<std::string> parts;
-    for (const Parameter& parameter : operation(call_.op).parameters) {
-      const Parameter::Value value = parameter.get(call_);
-      if (const auto* real = std::get_if<double>(&value))
-        parts.push_back(fmt::format("{}={}", parameter.name, *real));
-      if (const auto* integer = std::get_if<Int>(&value))
-        parts.push_back(fmt::format("{}={}", parameter.name, decimal(*integer)));
-    }
-    return parts.empty() ? "" : fmt::format("with {}, ", fmt::join(parts, " "));
+    const std::string arguments = arguments_text(call_);
+    return arguments.empty() ? "" : "with " + arguments + ", ";
   }
 
   [[nodiscard]] Result same_for_each_key() const {
@@ -395,18 +390,19 @@ class DrawIdentifier {
     if (law_.kind == Distribution::Kind::mask || !implausible(census_.counts(), kFalseAlarmBudget))
       return {};
     // A stretch that stops just short of an end does so by chance.
-    const auto merit = [](const Count& count) {
-      return surprise(count) * (count.event.find(" up") != std::string::npos ? 1.05 : 1);
+    const auto merit = [](const Census::Stretch& stretch) {
+      return surprise(stretch.count) * (stretch.is_at_an_end && !stretch.is_one_value ? 1.05 : 1);
     };
-    std::array<std::optional<Count>, 2> worst;
-    for (const Count& count : census_.stretches()) {
+    std::array<std::optional<Census::Stretch>, 2> worst;
+    for (const Census::Stretch& stretch : census_.stretches()) {
+      const Count& count = stretch.count;
       auto& rival = worst[static_cast<double>(count.hits) >
                                   count.probability * static_cast<double>(count.trials)
                               ? 1
                               : 0];
-      if (merit(count) > (rival ? merit(*rival) : kSurpriseOfNote)) rival = count;
+      if (merit(stretch) > (rival ? merit(*rival) : kSurpriseOfNote)) rival = stretch;
     }
-    if (worst[1] && (!worst[0] || surprise(*worst[1]) > surprise(*worst[0])))
+    if (worst[1] && (!worst[0] || surprise(worst[1]->count) > surprise(worst[0]->count)))
       std::swap(worst[0], worst[1]);
     if (!worst[0]) return {};
     return Identity{kWrongDistribution, with_parameters() + frequency_text(*worst[0]) +

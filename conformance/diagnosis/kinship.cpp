@@ -106,19 +106,19 @@ bool are_of_one_draw(const Finding& a, const Finding& b) {
          (!a.where.empty() && a.where == b.where);
 }
 
+bool is_always_wrong(const Failure& failure) {
+  return draw_law_of(failure) && failure.finding->conditions.empty();
+}
+
 // So many samplers that are wrong whatever they are asked have their fault in the bits that they
 // share.
-bool share_wrong_bits(const std::vector<const Failure*>& all, const Failure& one,
-                      const Failure& other) {
+bool has_wrong_bits(const std::vector<const Failure*>& all) {
   constexpr size_t kFewestSamplers = 3;
-  const auto is_always = [](const Failure* failure) {
-    return draw_law_of(*failure) && failure->finding->conditions.empty();
-  };
   std::set<Op> ops;
   for (const Failure* failure : all) {
-    if (is_always(failure)) ops.insert(failure->finding->op);
+    if (is_always_wrong(*failure)) ops.insert(failure->finding->op);
   }
-  return ops.size() >= kFewestSamplers && is_always(&one) && is_always(&other);
+  return ops.size() >= kFewestSamplers;
 }
 
 }  // namespace
@@ -150,20 +150,26 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
          (draws(b.op) || a.id == b.id);
 }
 
-bool follows_from(const std::string& rule, const std::string& root) {
-  static const std::map<std::string, std::string> kFollowers{
+const std::multimap<std::string, std::string>& followers() {
+  static const std::multimap<std::string, std::string> all{
       {"split-independence/distinct-children", "split-independence/*"},
+      {"split-independence/distinct-children", "fold-in/equals-split"},
       {"split-independence/sibling-count", "fold-in/equals-split"},
+      {"split-independence/no-overlap", "split-independence/no-overlap"},
       {"fold-in/distinct-values", "fold-in/*"},
       {"seeds/distinct", "seeds/*"},
+      {"next-key/successive-draws", "next-key/*"},
       {"batching/vmap", "batching/isolation"},
-      {"batching/trailing-ones", "batching/isolation"}};
-  const auto found = kFollowers.find(root);
-  return found != kFollowers.end() && rule != root &&
-         (glob_matches(found->second, rule) ||
-          // These compare a split with folds, and draw from a batch of children.
-          (rule == "fold-in/equals-split" && root.starts_with("split-")) ||
-          (rule.ends_with("-statistics") && root.starts_with("batching/")));
+      {"batching/trailing-ones", "batching/isolation"},
+      // These draw from a batch of children.
+      {"batching/vmap", "split-independence/*-statistics"},
+      {"batching/trailing-ones", "split-independence/*-statistics"}};
+  return all;
+}
+
+bool follows_from(const std::string& rule, const std::string& root) {
+  const auto [first, end] = followers().equal_range(root);
+  return std::any_of(first, end, [&](const auto& one) { return glob_matches(one.second, rule); });
 }
 
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
@@ -179,10 +185,11 @@ std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
   std::vector<size_t> group(firsts.size());
   std::iota(group.begin(), group.end(), 0);
   const Profile* profile = find_oracle_profile(run.profile);
+  const bool are_bits_wrong = has_wrong_bits(firsts);
   for (size_t a = 0; a < firsts.size(); ++a) {
     for (size_t b = 0; b < firsts.size(); ++b) {
       if (are_one_bug(profile, *firsts[a], *firsts[b]) ||
-          share_wrong_bits(firsts, *firsts[a], *firsts[b]))
+          (are_bits_wrong && is_always_wrong(*firsts[a]) && is_always_wrong(*firsts[b])))
         std::ranges::replace(group, size_t{std::max(group[a], group[b])},
                              size_t{std::min(group[a], group[b])});
     }

@@ -12,7 +12,8 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
                                               const std::vector<size_t>& cases);
 
-// With no oracle: whether a fault that breaks the rule `root` is apt to break `rule` too.
+// With no oracle: a rule, and a glob of the rules that a fault which breaks it is apt to break too.
+const std::multimap<std::string, std::string>& followers();
 bool follows_from(const std::string& rule, const std::string& root);
 
 }  // namespace conform

@@ -18,8 +18,7 @@ struct StudiedDraw {
     const bool has_parameters = finding->needs_any({Factor::parameters});
     // A fault of the parameters has other limits in each dtype. Any other would have shown there.
     if (call.op != finding->op || (study.right_dtypes.contains(call.dtype) && !has_parameters) ||
-        !std::ranges::all_of(study.needs,
-                             [&](const Need& need) { return need.is_met(*failed.sent); }))
+        !meets(*failed.sent, study.needs))
       return false;
     const DrawLaw broken = draw_law_of(failed).value();
     // A rare value moves no count, and one stuck element no count of a long draw.

@@ -16,8 +16,8 @@ class DrawStudy {
         survey_(survey),
         law_(law),
         specimen_(
-            lab.session.profile, [&survey](const Request& other) { return survey.ask(other); },
-            request, std::move(seen), [](const Failure&) { return true; }) {}
+            lab, [&survey](const Request& other) { return survey.ask(other); }, request,
+            std::move(seen), [](const Failure&) { return true; }) {}
 
   Study carry_out(Draws draws) {
     Request witness = specimen_.request();

@@ -50,25 +50,6 @@ void settle_keys(Request& request) {
 
 }  // namespace
 
-Shape axes_of(const Call& call) {
-  if (draws(call.op)) return call.shape;
-  return call.op == Op::split ? concat(call.batch_shape(), {static_cast<u64>(call.num)})
-                              : call.batch_shape();
-}
-
-size_t keyed_axes_of(const Profile& profile, const Call& call) {
-  Shape batch = call.batch_shape();
-  while (draws(call.op) && profile.batching == Batching::equal_rank && !batch.empty() &&
-         batch.back() == 1)
-    batch.pop_back();
-  return batch.size();
-}
-
-u64 stream_length_of(const Profile& profile, const Call& call) {
-  const Shape axes = axes_of(call);
-  return element_count(std::span(axes).subspan(keyed_axes_of(profile, call)));
-}
-
 Request resized(const Profile& profile, Request request, size_t axis, u64 size) {
   const Call before = request.call;
   Call& call = request.call;

@@ -3,15 +3,9 @@
 
 #include "conformance/backend/request.hpp"
 #include "vectors/inputs/dice.hpp"
+#include "vectors/inputs/layouts.hpp"
 
 namespace conform {
-
-// The axes of a request's work: a draw's shape, or else the keys' batch and then split's children.
-Shape axes_of(const Call& call);
-// The number of leading axes along which keys can differ.
-size_t keyed_axes_of(const Profile& profile, const Call& call);
-// The elements or children that each key gives.
-u64 stream_length_of(const Profile& profile, const Call& call);
 
 // Keys are repeated or dropped to fit, views keep their gaps, and windows keep to the end.
 Request resized(const Profile& profile, Request request, size_t axis, u64 size);

@@ -1,12 +1,17 @@
 #include "conformance/experiments/investigation.hpp"
 
 #include "conformance/cases/rule.hpp"
+#include "conformance/cases/self_laws.hpp"
 #include "conformance/diagnosis/causes.hpp"
 #include "conformance/diagnosis/hypotheses.hpp"
+#include "conformance/experiments/asks.hpp"
+#include "conformance/experiments/clashes.hpp"
+#include "conformance/experiments/decisions.hpp"
 #include "conformance/experiments/draw_causes.hpp"
 #include "conformance/experiments/prediction.hpp"
 #include "conformance/experiments/programs.hpp"
 #include "conformance/experiments/repeatability.hpp"
+#include "conformance/experiments/shuffles.hpp"
 #include "conformance/experiments/study.hpp"
 #include "conformance/experiments/unsteady.hpp"
 
@@ -90,10 +95,14 @@ class Investigation {
           study(index, open);
       }
       lab_.expect_hangs(false);
-      lab_.hold_to(nullptr);
     };
     explain_each(false);
-    if (!session_.profile.has_oracle()) investigate_draws(lab_, run_);
+    investigate_decisions(lab_, run_);
+    if (!session_.profile.has_oracle()) {
+      investigate_clashes(lab_, run_);
+      investigate_draws(lab_, run_);
+      investigate_shuffles(lab_, run_);
+    }
     // These go last, since they may use up the lab.
     explain_each(true);
     note_exceptions();
@@ -115,7 +124,7 @@ class Investigation {
 
   Repeats begin_study(const Failure& failed) {
     if (++studies_ <= kStudiesAfresh || unsteady_) lab_.restart();
-    return repeat(lab_, failed);
+    return repeat(lab_, ask_for(lab_, failed), failed);
   }
 
   // A known fault that gives the bytes received is shrunk like any other. It must also foretell the
@@ -133,8 +142,8 @@ class Investigation {
     };
     bool holds = repeats.constancy == Constancy::constant;
     if (holds) {
-      const Study made =
-          study_alone(session_, Specimen(lab_, *smallest.sent, repeats.failing, is_foretold));
+      const Study made = study_alone(
+          session_, Specimen(lab_, usual_ask(lab_), *smallest.sent, repeats.failing, is_foretold));
       const bool is_proved = std::ranges::any_of(cause.cases, [&](size_t index) {
         return look_of(failure(index)) == Look::far && !failure(index).evidence->grade.is_constant;
       });
@@ -153,16 +162,12 @@ class Investigation {
     return false;
   }
 
-  static bool meets(const std::vector<Need>& needs, const Request& request) {
-    return std::ranges::all_of(needs, [&](const Need& need) { return need.is_met(request); });
-  }
-
   static bool explains(const Known& known, const Failure& failed) {
     const Failure& first = *known.first;
     // Each study of a crash costs restarts, so its conditions are taken to hold for any operation.
     const bool is_general = costs_a_restart(failed.symptom) && !known.needs.empty();
     if ((known.finding->op != failed.sent->call.op && !is_general) ||
-        !meets(known.needs, *failed.sent))
+        !meets(*failed.sent, known.needs))
       return false;
     // A fault of the parameters has other limits in each dtype, and looks the same there. Any other
     // would have shown there.
@@ -194,7 +199,8 @@ class Investigation {
           known.finding->conditions[at].has_exceptions =
               std::ranges::any_of(cause.cases, [&](size_t index) {
                 const auto& sent = failure(index).sent;
-                return sent && sent->call.op == known.finding->op && !known.needs[at].is_met(*sent);
+                return sent && !failure(index).is_of_many_calls() &&
+                       sent->call.op == known.finding->op && !known.needs[at].is_met(*sent);
               });
         }
       }
@@ -232,7 +238,7 @@ class Investigation {
     if (failed.symptom != unsteady_symptom_) return false;
     if (++asked_again_ <= kMostAskedAgain) {
       const auto is_same_again = [&] {
-        const Observation seen = lab_.ask(*failed.sent);
+        const Observation seen = ask_for(lab_, failed)(*failed.sent);
         return seen.failure && are_alike(*seen.failure, failed);
       };
       // The first may still be spoilt by the call before it.
@@ -263,7 +269,6 @@ class Investigation {
   void study(size_t index, const std::vector<size_t>& open) {
     Failure& failed = failure(index);
     const u64 unanswered = lab_.unanswered();
-    lab_.hold_to(self_law_of(failed));
     const Repeats repeats = begin_study(failed);
     if (repeats.constancy == Constancy::unknown) return;
     if (repeats.constancy != Constancy::constant) {
@@ -285,11 +290,12 @@ class Investigation {
     const bool must_leave_range =
         look_of(first) == Look::out_of_range && failed.sent->call.op == Op::randint;
     Study made = study_alone(
-        session_, Specimen(lab_, *failed.sent, repeats.failing, [&](const Failure& seen) {
-          return is_of_same_kind(first, seen) &&
-                 (!must_leave_range || look_of(seen) == Look::out_of_range) &&
-                 !is_of_other_lengths(failed, seen);
-        }));
+        session_, Specimen(lab_, ask_for(lab_, failed), *failed.sent, repeats.failing,
+                           [&](const Failure& seen) {
+                             return is_of_same_kind(first, seen) &&
+                                    (!must_leave_range || look_of(seen) == Look::out_of_range) &&
+                                    !is_of_other_lengths(failed, seen);
+                           }));
     // Half a study would make a second cause of the same bug.
     const bool is_partial = lab_.unanswered() > unanswered;
     if (is_partial && std::ranges::any_of(known_, [&](const Known& known) {
@@ -306,7 +312,8 @@ class Investigation {
 
   Finding unsteady_finding(size_t index, const Repeats& repeats, const std::vector<size_t>& open) {
     const Failure& failed = failure(index);
-    if (repeats.constancy != Constancy::right) return finding_of_repeats(lab_, repeats);
+    if (repeats.constancy != Constancy::right)
+      return finding_of_repeats(lab_, usual_ask(lab_), repeats);
     // The first of its kind has the shortest history.
     size_t first = index;
     for (const size_t other : open) {
@@ -316,7 +323,7 @@ class Investigation {
     }
     if (first != index && !(lab_.restart() && lab_.ask(*failure(first).sent).is_right()))
       first = index;
-    return finding_of_history(lab_, failure(first), rerun_(first));
+    return finding_of_history(lab_, usual_ask(lab_), failure(first), rerun_(first));
   }
 
   const Session& session_;

@@ -27,6 +27,14 @@ bool costs_a_restart(Symptom symptom) {
          symptom == Symptom::error_reply || symptom == Symptom::timeout;
 }
 
+Array accepted_output(Probe& probe, const Request& request) {
+  if (probe.profile.in_scope(request.call) || request.out_view || !request.windows.empty())
+    return probe.get(request);
+  std::optional<Array> output = probe.get_unless_refused(request);
+  if (!output) Probe::skip(Skip::refused_argument, "");
+  return std::move(*output);
+}
+
 u64 budget_of(const RunResult& run) {
   u64 values = 0;
   u64 in_windows = 0;
@@ -70,6 +78,8 @@ bool Lab::has_plain_twin(const Request& request) const {
 
 bool Lab::pay_for(const Request& request) {
   const Call& call = request.call;
+  // Such a call has no output to speak of.
+  if (call.num < 0 || refusal(session.profile, call)) return pay(0);
   // A key costs more than an element, since it travels as text.
   const u64 elements = std::max(request.reply_elements(output_shape(session.profile, call)),
                                 whole_output(session.profile, call).count / kUnsentPerElement) +
@@ -113,37 +123,29 @@ void Lab::observe(bool is_paid, Observation& seen, const std::function<void(Prob
     requests_left_ = 0;
 }
 
-Observation Lab::ask(Request request) {
+Observation Lab::try_out(Request request, const Trial& trial, int calls) {
   if (!request.variant) request.variant = session.variant;
+  bool is_paid = true;
+  for (int call = 0; call < calls; ++call) is_paid = is_paid && pay_for(request);
   Observation seen;
-  if (!can_ask(request)) return seen;
-  // A law makes its call about three times.
-  const bool is_paid =
-      pay_for(request) && (law_ == nullptr || (pay_for(request) && pay_for(request)));
-  observe(is_paid, seen, [&](Probe& probe) {
-    const Call call = request.effective_call();
-    if (probe.profile.has_oracle()) {
-      seen.output = probe.get(request);
-      return probe.check_output(request, seen.output);
-    }
-    if (law_ != nullptr) return law_(probe, call);
-    // Under `laws`, what is out of scope may be refused.
-    if (!probe.profile.in_scope(call)) {
-      if (probe.get_unless_refused({call, request.variant})) probe.result().compared = 1;
-      if (probe.result().compared == 0 || !(first_reply_ || has_plain_twin(request))) return;
-    }
-    const bool is_held = first_reply_ && first_reply_->first == call;
-    std::optional<Array> due;
-    if (first_reply_ || has_plain_twin(request))
-      due = is_held ? first_reply_->second : probe.get(call);
-    seen.output = probe.get(request);
-    if (due)
-      probe.same(is_held        ? "it gives what it does in a new process"
-                 : first_reply_ ? "a repeated call gives the same bits"
-                                : "it gives what the plain call does",
-                 *due, seen.output);
-  });
+  observe(is_paid, seen, [&](Probe& probe) { trial(probe, request, seen.output); });
   return seen;
+}
+
+Observation Lab::ask(Request request) {
+  if (!can_ask(request)) return {};
+  return try_out(std::move(request), [&](Probe& probe, const Request& sent, Array& output) {
+    if (probe.profile.has_oracle()) {
+      output = probe.get(sent);
+      probe.check_output(sent, output);
+    } else if (has_plain_twin(sent)) {
+      const Array due = accepted_output(probe, {sent.effective_call()});
+      output = probe.get(sent);
+      probe.same("it gives what the plain call does", due, output);
+    } else {
+      output = accepted_output(probe, sent);
+    }
+  });
 }
 
 Observation Lab::ask(const ProgramRequest& request) {
@@ -167,12 +169,6 @@ std::optional<Array> Lab::draw(Request request) {
       probe.result().compared = 1;
     });
   return output;
-}
-
-bool Lab::hold_to_new_process(const Request& request) {
-  const std::optional<Array> output = restart() ? draw(request) : std::nullopt;
-  if (output) first_reply_ = {request.effective_call(), *output};
-  return output && restart();
 }
 
 const Array& Lab::spare_keys() {

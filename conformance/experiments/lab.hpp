@@ -2,7 +2,7 @@
 // one backend always gets the same report.
 #pragma once
 
-#include "conformance/cases/self_laws.hpp"
+#include "conformance/cases/probe.hpp"
 
 namespace conform {
 
@@ -15,11 +15,17 @@ struct Observation {
   [[nodiscard]] bool is_right() const { return is_known && !failure; }
 };
 
+// A way to put a request to the backend, and to judge its reply.
+using Ask = std::function<Observation(const Request&)>;
+
 // Whether the backend's process ends with this symptom, so that it costs a restart.
 bool costs_a_restart(Symptom symptom);
 
 // How many elements the experiments on a run may ask for: about half as many as it did.
 u64 budget_of(const RunResult& run);
+
+// With no oracle: the output of a request, which is skipped if the backend may refuse it, and does.
+Array accepted_output(Probe& probe, const Request& request);
 
 class Lab {
  public:
@@ -34,8 +40,11 @@ class Lab {
   [[nodiscard]] bool can_ask(const Request& request) const;
   // Whether it uses a view, a variant or replay. With no oracle, the plain call then judges it.
   [[nodiscard]] bool has_plain_twin(const Request& request) const;
-  // May throw Interrupted.
+  // Judged by the oracle, or else by the plain call. These may throw Interrupted.
   Observation ask(Request request);
+  // Judged by `trial`, which makes the call about `calls` times, and may keep its output.
+  using Trial = std::function<void(Probe&, const Request&, Array& output)>;
+  Observation try_out(Request request, const Trial& trial, int calls = 1);
   Observation ask(const ProgramRequest& request);
   // An output that is not judged, of a call that the backend may refuse (spec/laws.md).
   std::optional<Array> draw(Request request);
@@ -46,12 +55,6 @@ class Lab {
   void replay(std::span<const AnyRequest> requests);
   // The next request meets a new process. False if the budget does not allow one.
   bool restart();
-  // With no oracle: each request must keep this law from now on, in place of any other.
-  void hold_to(SelfLaw law) { law_ = law; }
-  // With no oracle: until it is forgotten, the request must get the reply that a new process gives
-  // now, and any other the same reply twice. False if there is no such reply.
-  bool hold_to_new_process(const Request& request);
-  void forget_new_process() { first_reply_.reset(); }
   // Otherwise the first hang ends all experiments, since each would cost its whole time-out.
   void expect_hangs(bool expects);
   // How many requests have been turned away for want of budget or of a recording.
@@ -72,8 +75,6 @@ class Lab {
   // The shapes that a backend with the trait compiles_shapes has been sent.
   std::set<std::tuple<Feature, Shape, Shape, std::int64_t, std::string>> shapes_;
   std::optional<Array> spare_keys_;
-  std::optional<std::pair<Call, Array>> first_reply_;
-  SelfLaw law_ = nullptr;
   bool is_fresh_ = true;
   u64 unanswered_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "conformance/backend/request_json.hpp"
 #include "conformance/diagnosis/program_identity.hpp"
+#include "conformance/experiments/asks.hpp"
 #include "conformance/experiments/study.hpp"
 #include "vectors/programs/builder.hpp"
 #include "vectors/programs/program_file.hpp"
@@ -43,6 +44,7 @@ class OneStepPrograms : public Backend {
     return reply;
   }
   ProgramReply run(const ProgramRequest& request) override { return session_.backend.run(request); }
+  void set_impatient(bool is_impatient) override { session_.backend.set_impatient(is_impatient); }
   Ending finish() override { return session_.backend.finish(); }
 
  private:
@@ -69,8 +71,7 @@ class ProgramInvestigation {
       const auto meets_needs = [&](const Call& call) {
         return (call.op == known.finding->op ? !known.right_dtypes.contains(call.dtype)
                                              : !known.needs.empty()) &&
-               std::ranges::all_of(known.needs,
-                                   [&](const Need& need) { return need.is_met({call}); });
+               meets({call}, known.needs);
       };
       if (known.symptom != failed.symptom || std::ranges::none_of(calls, meets_needs)) continue;
       failed.finding = known.finding;
@@ -91,12 +92,24 @@ class ProgramInvestigation {
   }
 
   void study(Failure& failed) {
+    lab_.expect_hangs(failed.symptom == Symptom::timeout);
+    find_cause(failed);
+    lab_.expect_hangs(false);
+    // How long the lab waited is not the same in each run.
+    if (failed.finding && failed.symptom == Symptom::timeout)
+      failed.finding->outcome = failed.message;
+  }
+
+ private:
+  void find_cause(Failure& failed) {
     const ProgramRequest& request = *failed.sent_program;
     if (const Observation seen = afresh({}, request); seen.failure) {
       if (study_steps(failed) == Specimen::Answer::passes && request.program.steps.size() > 1)
         failed.finding = finding_of(request, seen, {Factor::program, "several steps"}, {});
       return;
     }
+    // A reply that came late once may come of a busy machine.
+    if (failed.symptom == Symptom::timeout) return;
     for (const auto& [condition, earlier] : earlier_runs(failed)) {
       const Observation seen = afresh(earlier, request);
       if (!seen.failure) continue;
@@ -107,7 +120,6 @@ class ProgramInvestigation {
     }
   }
 
- private:
   struct Known {
     Symptom symptom;
     std::shared_ptr<Finding> finding;
@@ -162,9 +174,10 @@ class ProgramInvestigation {
       const Observation seen = lab_.ask(Request{call});
       all_pass &= seen.is_right();
       if (!seen.failure) continue;
-      Study made = study_alone(session_, Specimen(lab_, {call}, seen, [&](const Failure& other) {
-                                 return other.symptom == seen.failure->symptom;
-                               }));
+      Study made = study_alone(
+          session_, Specimen(lab_, usual_ask(lab_), {call}, seen, [&](const Failure& other) {
+            return other.symptom == seen.failure->symptom;
+          }));
       Finding& finding = made.finding;
       finding.minimal = json_line(request_json(as_program(session_.profile, made.minimal)));
       finding.summary = "a program of one step: " + finding.summary;
@@ -210,14 +223,16 @@ void investigate_programs(const Session& session, RunResult& run) {
     if (result.failure && result.failure->finding &&
         result.failure->finding->needs_any({Factor::replay}))
       replayed.try_emplace(result.failure->sent->call.feature(), result.failure->finding);
-    // A hang would cost its time-out again, and a law needs more than the outputs.
+    // A law needs more than the outputs.
     if (is_failure(result.outcome) && result.failure->sent_program &&
         !result.failure->sent_program->gradient && !result.failure->finding &&
-        result.failure->symptom != Symptom::timeout &&
         result.failure->symptom != Symptom::law_broken)
       open.push_back(&result);
   }
-  std::ranges::stable_sort(open, {}, [](const CaseResult* one) { return one->failure->elements; });
+  // Hangs go last, since they may use up the lab.
+  std::ranges::stable_sort(open, {}, [](const CaseResult* one) {
+    return std::pair(one->failure->symptom == Symptom::timeout, one->failure->elements);
+  });
   ProgramInvestigation investigation(session, budget_of(run) / 2);
   // The programs of a rule are alike, so one is studied, unless that explains only some.
   std::set<std::string> rules;

@@ -1,5 +1,7 @@
 #include "conformance/experiments/repeatability.hpp"
 
+#include "conformance/experiments/asks.hpp"
+
 namespace conform {
 namespace {
 
@@ -22,13 +24,14 @@ bool has_operation(const Failure& failure, Op op) {
 
 std::optional<Finding> study_repeats(Lab& lab, const Failure& failed,
                                      const std::function<Rerun()>& rerun) {
-  if (!lab.hold_to_new_process(*failed.sent)) return std::nullopt;
-  Repeats repeats = repeat(lab, failed);
+  const std::optional<Ask> ask = ask_against_new_process(lab, *failed.sent);
+  if (!ask) return std::nullopt;
+  Repeats repeats = repeat(lab, *ask, failed);
   // The first reply of each process is unlike that of the one before.
   if (repeats.constancy == Constancy::constant) repeats.constancy = Constancy::by_process;
   if (repeats.constancy == Constancy::unknown) return std::nullopt;
-  return repeats.constancy == Constancy::right ? finding_of_history(lab, failed, rerun())
-                                               : finding_of_repeats(lab, repeats);
+  return repeats.constancy == Constancy::right ? finding_of_history(lab, *ask, failed, rerun())
+                                               : finding_of_repeats(lab, *ask, repeats);
 }
 
 }  // namespace
@@ -46,7 +49,6 @@ void investigate_repeatability(Lab& lab, RunResult& run,
     if (!finding && ++studies <= kMostRepeatabilityStudies) {
       if (auto found = study_repeats(lab, failed, [&] { return rerun(index); }))
         finding = std::make_shared<Finding>(std::move(*found));
-      lab.forget_new_process();
     }
     for (CaseResult& other : run.cases) {
       if (compares_replies(other) && has_operation(*other.failure, failed.sent->call.op))

@@ -1,5 +1,7 @@
 #include "conformance/experiments/repeats.hpp"
 
+#include "conformance/cases/self_laws.hpp"
+
 namespace conform {
 namespace {
 
@@ -12,10 +14,10 @@ bool are_same(const Observation& one, const Observation& other) {
   return one.output == other.output && one.failure.has_value() == other.failure.has_value();
 }
 
-std::vector<Observation> ask_repeatedly(Lab& lab, const Request& request) {
+std::vector<Observation> ask_repeatedly(const Ask& ask, const Request& request) {
   std::vector<Observation> all;
   while (all.size() < (element_count(request.call.shape) > kLongDraw ? 2 : kRepeats)) {
-    all.push_back(lab.ask(request));
+    all.push_back(ask(request));
     if (!all.back().is_known) return {};
     if (all.back().failure && costs_a_restart(all.back().failure->symptom)) break;
   }
@@ -48,8 +50,8 @@ bool are_alike(const Failure& one, const Failure& other) {
   return one.symptom == other.symptom && wrong(one) == wrong(other);
 }
 
-Repeats repeat(Lab& lab, const Failure& first) {
-  const std::vector<Observation> all = ask_repeatedly(lab, *first.sent);
+Repeats repeat(Lab& lab, const Ask& ask, const Failure& first) {
+  const std::vector<Observation> all = ask_repeatedly(ask, *first.sent);
   if (all.empty()) return {};
   const auto failing = std::find_if(
       all.begin(), all.end(), [](const Observation& seen) { return seen.failure.has_value(); });
@@ -60,7 +62,7 @@ Repeats repeat(Lab& lab, const Failure& first) {
 
   std::array<std::vector<Observation>, 2> processes;
   for (auto& process : processes) {
-    if (lab.restart()) process = ask_repeatedly(lab, *first.sent);
+    if (lab.restart()) process = ask_repeatedly(ask, *first.sent);
     if (process.empty()) return {agree ? Constancy::constant : Constancy::unknown, *failing};
   }
   const auto is_steady = [](const std::vector<Observation>& process) {
@@ -76,13 +78,14 @@ Repeats repeat(Lab& lab, const Failure& first) {
   return {is_steady(processes[0]) ? Constancy::constant : Constancy::after_itself, *again};
 }
 
-std::optional<EarlierCall> find_earlier_call(Lab& lab, std::vector<AnyRequest> earlier,
+std::optional<EarlierCall> find_earlier_call(Lab& lab, const Ask& ask,
+                                             std::vector<AnyRequest> earlier,
                                              const Request& request) {
   Observation failing;
   const auto fails_after = [&](std::span<const AnyRequest> calls) {
     if (!lab.restart()) return false;
     lab.replay(calls);
-    Observation seen = lab.ask(request);
+    Observation seen = ask(request);
     if (seen.failure) failing = seen;
     return seen.failure.has_value();
   };

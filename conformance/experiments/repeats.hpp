@@ -20,7 +20,7 @@ struct Repeats {
 };
 
 // Sends the request of `first` a few times, and if need be again in a new process.
-Repeats repeat(Lab& lab, const Failure& first);
+Repeats repeat(Lab& lab, const Ask& ask, const Failure& first);
 
 bool are_alike(const Failure& one, const Failure& other);
 
@@ -30,7 +30,8 @@ struct EarlierCall {
 };
 
 // Bisects `earlier`, after all of which the request fails, to one that is enough. Empty if none is.
-std::optional<EarlierCall> find_earlier_call(Lab& lab, std::vector<AnyRequest> earlier,
+std::optional<EarlierCall> find_earlier_call(Lab& lab, const Ask& ask,
+                                             std::vector<AnyRequest> earlier,
                                              const Request& request);
 
 }  // namespace conform

@@ -8,10 +8,6 @@ namespace {
 
 using Answer = Specimen::Answer;
 
-bool has_shared_keys(const Profile& profile, const Call& call) {
-  return element_count(axes_of(call)) > key_count(call) * stream_length_of(profile, call);
-}
-
 // For another shape: the same offset, and every other element if the view was not contiguous.
 std::optional<View> plain_view(const std::optional<View>& view, const Shape& from,
                                const Shape& to) {

@@ -2,14 +2,10 @@
 
 namespace conform {
 
-Specimen::Specimen(Lab& lab, Request request, Observation seen, Sameness is_same, int tries)
-    : Specimen(
-          lab.session.profile, [&lab](const Request& other) { return lab.ask(other); },
-          std::move(request), std::move(seen), std::move(is_same), tries) {}
-
-Specimen::Specimen(const Profile& of_profile, Ask ask, Request request, Observation seen,
-                   Sameness is_same, int tries)
-    : profile(of_profile),
+Specimen::Specimen(Lab& lab, Ask ask, Request request, Observation seen, Sameness is_same,
+                   int tries)
+    : profile(lab.session.profile),
+      lab_(lab),
       ask_(std::move(ask)),
       request_(std::move(request)),
       seen_(std::move(seen)),
@@ -59,9 +55,28 @@ bool Specimen::surely_passes(const Request& other) {
   return test(resized(profile, other, axes.size() - 1, axes.back() + more)) == Answer::passes;
 }
 
+std::optional<Request> Specimen::with_other_keys(Request request, u64 turn) {
+  const Array& spare = lab_.spare_keys();
+  const u64 keys = key_count(request.call);
+  const u64 words = keys * profile.key_width;
+  if ((turn + 1) * words > spare.size() || request.key_view || request.replay) return std::nullopt;
+  request.call.key.bytes = spare.slice({turn * words, words}).bytes;
+  return request;
+}
+
 bool Specimen::tells_apart(const Request& other) {
   constexpr u64 kSmall = 4096;
-  if (is_costly() || !profile.has_oracle() || key_count(request_.call) == 0) return true;
+  if (is_costly() || key_count(request_.call) == 0) return true;
+  if (!profile.has_oracle()) {
+    // Opaque keys come from the backend, so there are few to try.
+    for (u64 turn = 0; turn < 4; ++turn) {
+      const auto own = with_other_keys(request_, turn);
+      const auto changed = with_other_keys(other, turn);
+      if (!own || !changed) return true;
+      if (test(*own) == Answer::fails) return test(*changed) == Answer::passes;
+    }
+    return false;
+  }
   if (!has_other_keys()) return false;
   // The more elements, the less likely that the last alone makes the difference by chance.
   const int wanted = elements() > kSmall ? 1 : elements() > 64 ? 2 : 5;

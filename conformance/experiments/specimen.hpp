@@ -13,18 +13,17 @@ struct Need {
   std::function<bool(const Request&)> is_met;
 };
 
+inline bool meets(const Request& request, const std::vector<Need>& needs) {
+  return std::ranges::all_of(needs, [&](const Need& need) { return need.is_met(request); });
+}
+
 class Specimen {
  public:
   // Tells a failure of this fault from one of another.
   using Sameness = std::function<bool(const Failure&)>;
 
-  using Ask = std::function<Observation(const Request&)>;
-
-  // `seen` is a failure of `request`. Each later request is sent up to `tries` times.
-  Specimen(Lab& lab, Request request, Observation seen, Sameness is_same, int tries = 1);
-  // The same, where a request is judged in some other way than the lab's.
-  Specimen(const Profile& of_profile, Ask ask, Request request, Observation seen, Sameness is_same,
-           int tries = 1);
+  // `seen` is a failure of `request`. Each later request is put to `ask`, up to `tries` times.
+  Specimen(Lab& lab, Ask ask, Request request, Observation seen, Sameness is_same, int tries = 1);
 
   const Profile& profile;
   Dice dice{"experiments", 0};
@@ -68,6 +67,10 @@ class Specimen {
  private:
   Answer observe(const Request& other, Observation* kept);
 
+  // With the keys of this turn. Empty if there are none to be had.
+  std::optional<Request> with_other_keys(Request request, u64 turn);
+
+  Lab& lab_;
   Ask ask_;
   Request request_;
   Observation seen_;

@@ -59,7 +59,7 @@ Finding finding_after(const Session& session, const Request& request, const Obse
 
 }  // namespace
 
-Finding finding_of_repeats(Lab& lab, const Repeats& repeats) {
+Finding finding_of_repeats(Lab& lab, const Ask& ask, const Repeats& repeats) {
   const Request& request = *repeats.failing.failure->sent;
   if (repeats.constancy == Constancy::after_itself)
     return finding_after(lab.session, request, repeats.failing, request);
@@ -75,7 +75,7 @@ Finding finding_of_repeats(Lab& lab, const Repeats& repeats) {
   Finding finding =
       study_alone(lab.session,
                   Specimen(
-                      lab, request, repeats.failing,
+                      lab, ask, request, repeats.failing,
                       [&](const Failure& seen) { return seen.symptom == symptom; }, kTriesInARace))
           .finding;
   // What one wrong reply holds may say where its values strayed from, but not where the next
@@ -95,7 +95,7 @@ Finding finding_of_repeats(Lab& lab, const Repeats& repeats) {
   return finding;
 }
 
-Finding finding_of_history(Lab& lab, const Failure& failed, Rerun again) {
+Finding finding_of_history(Lab& lab, const Ask& ask, const Failure& failed, Rerun again) {
   Finding finding = bare_finding(failed);
   if (again.outcome == Rerun::Outcome::other) {
     finding.id = kRace;
@@ -105,7 +105,7 @@ Finding finding_of_history(Lab& lab, const Failure& failed, Rerun again) {
     return finding;
   }
   const size_t calls = again.earlier.size();
-  if (const auto earlier = find_earlier_call(lab, std::move(again.earlier), *failed.sent))
+  if (const auto earlier = find_earlier_call(lab, ask, std::move(again.earlier), *failed.sent))
     return finding_after(lab.session, *failed.sent, earlier->failing, earlier->request);
   finding.id = kHiddenState;
   finding.text = "hidden state: the call is right in a new process, and earlier ones spoil it";

@@ -14,8 +14,8 @@ struct Rerun {
 };
 
 // For repeats of which some failed, and not all alike.
-Finding finding_of_repeats(Lab& lab, const Repeats& repeats);
+Finding finding_of_repeats(Lab& lab, const Ask& ask, const Repeats& repeats);
 // For a failure whose request is right by itself.
-Finding finding_of_history(Lab& lab, const Failure& failed, Rerun again);
+Finding finding_of_history(Lab& lab, const Ask& ask, const Failure& failed, Rerun again);
 
 }  // namespace conform

@@ -188,6 +188,20 @@ void strides(Catalogue& c) {
         }
         return reply;
       });
+  c.add("key-offset-in-32-bits", "views/far")
+      .shows_as("misread-key")
+      .needing("a key stride of")
+      .advertise([](Description& description) { description.traits.insert(Trait::far_views); })
+      .behave([](const Model& model, const Request& request) {
+        Request misread = request;
+        Array& key = misread.call.key;
+        for (u64 at = 0; request.key_view && request.key_view->is_far && at < key.size(); ++at) {
+          if (request.key_view->place_of(at, key.shape) >> 32 != 0) key.set(at, 0);
+        }
+        Reply reply = model.answer(misread);
+        reply.key = request.key_memory();
+        return reply;
+      });
   c.add("key-strides-ignored", "views/keys")
       .shows_as("key-view-misread")
       .needing("strides")

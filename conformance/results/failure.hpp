@@ -123,6 +123,19 @@ inline constexpr const char* kTooFewBits = "too few bits";
 inline constexpr const char* kUnlikeAlone = "unlike alone";
 inline constexpr const char* kEqualKeys = "equal keys";
 inline constexpr const char* kSiblingsMatter = "siblings matter";
+inline constexpr const char* kUnlikeChild = "unlike the child";
+inline constexpr const char* kStateStands = "state stands";
+inline constexpr const char* kNoPermutation = "no permutation";
+inline constexpr const char* kUnevenShuffle = "uneven shuffle";
+inline constexpr const char* kNumbersClash = "numbers clash";
+inline constexpr const char* kVariantsDisagree = "variants disagree";
+
+// Another seed or fold value than a request's, which gives the same key or a part of its stream.
+struct Clash {
+  Int number = 0;
+  std::optional<Feature> sampler;  // in which that was seen, unless it was in the keys
+  u64 length = 0;                  // of its draws
+};
 
 struct Failure {
   Symptom symptom = Symptom::law_broken;
@@ -145,9 +158,14 @@ struct Failure {
   std::shared_ptr<const Request> sent;
   std::shared_ptr<const ProgramRequest> sent_program;
   std::string whole_request;
+  std::optional<Clash> clash;        // reports do not store it
   bool each_is_allowed = false;      // of the replies that break a law. Reports do not store it
   std::shared_ptr<Finding> finding;  // shared by the failures that it explains
 
+  // Then `request` is only the latest, and the fault need not be in it.
+  [[nodiscard]] bool is_of_many_calls() const {
+    return symptom == Symptom::law_broken && !difference && grounds.empty();
+  }
   // The first words of the grounds, less their numbers: the rest tends to vary with the call.
   [[nodiscard]] std::string grounds_start() const;
 };

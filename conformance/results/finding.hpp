@@ -107,7 +107,8 @@ struct Finding {
   std::vector<std::string> features;  // its conditions on the operation and the dtype
   std::set<DType> dtypes;             // those that fail, if some of the operation's pass
 
-  // Requests as JSON: the smallest that fails, and the one that must go before it, if any.
+  // Requests as JSON: the smallest that fails, and any that must go before it, or that it
+  // clashes with.
   std::string minimal;
   std::string earlier;
   std::string summary;  // of `minimal`, for people

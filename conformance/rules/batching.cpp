@@ -6,17 +6,11 @@
 namespace conform::rules {
 namespace {
 
-// How many leading axes of the output choose a key.
-size_t keyed_axes(Batching batching, const Shape& batch) {
-  size_t axes = batch.size();
-  while (batching == Batching::equal_rank && axes > 0 && batch[axes - 1] == 1) --axes;
-  return axes;
-}
-
 // Each key draws its slice alone; the slices are stacked, and broadcast over the earlier 1s.
 void check_layout(Probe& probe, const Call& call, const BatchLayout& layout) {
   const Array keys = probe.keys(layout.batch);
-  const auto axes = static_cast<std::ptrdiff_t>(keyed_axes(probe.profile.batching, layout.batch));
+  const auto axes =
+      static_cast<std::ptrdiff_t>(keyed_axes_of(probe.profile.batching, layout.batch));
   const Shape slice(layout.output.begin() + axes, layout.output.end());
   std::vector<Array> alone;
   for (const Array& key : unstack_keys(keys))
@@ -72,7 +66,8 @@ std::function<void(Cases&)> layout_cases(bool repeating) {
     for (const Subject& subject : sampler_subjects(profile)) {
       for (const BatchLayout& layout : layouts) {
         if (!operation(subject.feature.op).elementwise && &layout != &layouts.back()) continue;
-        const auto axes = static_cast<std::ptrdiff_t>(keyed_axes(profile.batching, layout.batch));
+        const auto axes =
+            static_cast<std::ptrdiff_t>(keyed_axes_of(profile.batching, layout.batch));
         const bool repeats =
             !std::equal(layout.batch.begin(), layout.batch.begin() + axes, layout.output.begin());
         const bool few_keys = element_count(layout.batch) <= 4;

@@ -1,6 +1,9 @@
+#include "conformance/cases/self_laws.hpp"
+#include "conformance/compare/dependence.hpp"
 #include "conformance/compare/tensor.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/subject.hpp"
+#include "vectors/encoding/text.hpp"
 
 namespace conform::rules {
 namespace {
@@ -9,16 +12,7 @@ void equals_split_cases(Cases& cases) {
   for (const Extent extent : {Extent{1}, Extent{2}, kShort, kRows, kBulk, Extent{66'001}}) {
     cases.add(extent.name(), {kSplit, kFoldIn},
               [extent](Probe& probe) {
-                const Call split = sized(probe, {Op::split}, extent);
-                const Array children = probe.get(split);
-                std::set<u64> indices{extent.length - 1, probe.dice.below(extent.length)};
-                for (u64 index = 0; index < extent.length; index += index < 9 ? 1 : index)
-                  indices.insert(index);
-                for (const u64 index : indices) {
-                  probe.same("fold_in(key, " + std::to_string(index) + ") is that child of split",
-                             take(children, child_axis(probe.profile, split.key), {index, 1}),
-                             probe.get(fold_in_call(split.key, index)));
-                }
+                require_folds_as_children(probe, sized(probe, {Op::split}, extent));
               },
               {.heavy = extent.length > kBulk.length});
   }
@@ -38,8 +32,20 @@ void distinct_value_cases(Cases& cases) {
       const Array keys = probe.keys(batch);
       Array all = keys;
       // Negative values are left out: they may name the same child as a large one.
-      for (const Int value : edge_integers({0, probe.profile.fold_values.max})) {
-        all.append(probe.get(fold_in_call(keys, value)));
+      const std::vector<Int> values = edge_integers({0, probe.profile.fold_values.max});
+      for (const Int value : values) all.append(probe.get(fold_in_call(keys, value)));
+      const auto equal = equal_keys(all, probe.profile.key_width);
+      if (equal && batch.empty()) {
+        const Int value = values[equal->second - 1];
+        const std::string subject = "the fold with " + amount_text(value);
+        if (equal->first == 0) {
+          probe.require_but_for_chance(false, subject + " gives the key itself");
+        } else {
+          const Int other = values[equal->first - 1];
+          probe.report_clash(
+              fold_in_call(keys, value), {other},
+              subject + " gives the same key as the fold with " + amount_text(other));
+        }
       }
       require_distinct(probe, all, "a key and its folds with different values");
     });

@@ -1,6 +1,7 @@
 // A draw that returns the key that follows it: state in, state out.
 #include <fmt/format.h>
 
+#include "conformance/cases/self_laws.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/sampling.hpp"
 #include "vectors/encoding/text.hpp"
@@ -8,17 +9,33 @@
 namespace conform::rules {
 namespace {
 
-std::vector<Array> successive_draws(Probe& probe, Feature sampler, Array key,
-                                    const std::vector<u64>& lengths) {
-  std::vector<Array> all;
+struct Successive {
+  std::vector<Call> calls;
+  std::vector<Array> draws;
+};
+
+Successive successive_draws(Probe& probe, Feature sampler, Array key,
+                            const std::vector<u64>& lengths) {
+  Successive all;
   for (const u64 length : lengths) {
-    all.push_back(draw_from(probe, sampler, key, length));
+    all.draws.push_back(probe.get(all.calls.emplace_back(sampler_call(sampler, key, {length}))));
     key = probe.next_key();
   }
   return all;
 }
 
 std::string nth_draw(size_t number) { return fmt::format("draw {}", number + 1); }
+
+void require_new_draws(Probe& probe, Feature sampler, const std::vector<u64>& lengths) {
+  const Successive all = successive_draws(probe, sampler, probe.keys(), lengths);
+  require_no_repeat(probe, sampler, all.draws, nth_draw,
+                    [&](size_t one, size_t other, const std::string& complaint) {
+                      // Then it is the first of the two that has not moved the state on.
+                      if (other == one + 1) probe.refer_to({all.calls[one]});
+                      probe.require_but_for_chance(false, complaint,
+                                                   other == one + 1 ? kStateStands : "");
+                    });
+}
 
 void repeatable_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
@@ -38,7 +55,7 @@ void count_reused_ends(Probe& probe, Feature sampler) {
   constexpr u64 kDraws = 48;
   constexpr u64 kEnd = 8;
   const auto all =
-      successive_draws(probe, sampler, probe.keys(), std::vector<u64>(kDraws, kShort.length));
+      successive_draws(probe, sampler, probe.keys(), std::vector<u64>(kDraws, kShort.length)).draws;
   // Allows for 7 bits, as in a bf16.
   const double most = kEnd * exp2i(-std::min(is_float(sampler.dtype) ? precision(sampler.dtype) - 1
                                                                      : width(sampler.dtype),
@@ -54,20 +71,19 @@ void count_reused_ends(Probe& probe, Feature sampler) {
 }
 
 // A draw from `sampler` changes what `witness` gives.
-void require_state_moves(Probe& probe, Feature sampler, u64 length, Feature witness) {
+void require_moves_on(Probe& probe, Feature sampler, Feature witness) {
   const Array key = probe.keys();
   const Array before = draw_from(probe, witness, key, kBulk.length);
-  draw_from(probe, sampler, key, length);
+  draw_from(probe, sampler, key, kBulk.length);
   const Array next = probe.next_key();
-  probe.differ(fmt::format("a draw of {} changes what {} gives next", counted(length, "value"),
-                           name(witness)),
+  probe.differ(fmt::format("a draw of {} changes what {} gives next", name(sampler), name(witness)),
                before, draw_from(probe, witness, next, kBulk.length));
 }
 
 void other_sampler_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
     cases.add(subject.feature, kBulk.name(), [sampler = subject.feature](Probe& probe) {
-      require_state_moves(probe, sampler, kBulk.length, source_of(probe));
+      require_moves_on(probe, sampler, source_of(probe));
     });
   }
 }
@@ -75,23 +91,19 @@ void other_sampler_cases(Cases& cases) {
 void successive_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
     const Feature sampler = subject.feature;
-    cases.add(sampler, "moves-on", [sampler](Probe& probe) {
-      require_state_moves(probe, sampler, kBulk.length, sampler);
-    });
+    const auto add = [&](const std::string& detail, const Shape& shape, Schedule schedule) {
+      cases.add(
+          sampler, detail,
+          [=](Probe& probe) {
+            require_state_moves(probe, sampler_call(sampler, probe.keys(), shape));
+          },
+          schedule);
+    };
+    add("moves-on", {kBulk.length}, {});
     if (!operation(sampler.op).elementwise) continue;
     if (!cases.profile.has_oracle()) {
-      cases.add(sampler, "one-value",
-                [sampler](Probe& probe) { require_state_moves(probe, sampler, 1, sampler); },
-                {.shape_only = !subject.main && !has_usual_dtype(sampler)});
-      cases.add(sampler, shape_text(kCuboid),
-                [sampler](Probe& probe) {
-                  const Array first = probe.get(sampler_call(sampler, probe.keys(), kCuboid));
-                  const Array key = probe.next_key();
-                  require_no_repeat(probe, sampler,
-                                    {first, draw_from(probe, sampler, key, kBulk.length)},
-                                    nth_draw);
-                },
-                {.shape_only = !has_usual_dtype(sampler), .heavy = true});
+      add("one-value", {1}, {.shape_only = !subject.main && !has_usual_dtype(sampler)});
+      add(shape_text(kCuboid), kCuboid, {.shape_only = !has_usual_dtype(sampler), .heavy = true});
     }
     cases.add(
         sampler, "mixed-lengths",
@@ -99,8 +111,7 @@ void successive_cases(Cases& cases) {
           const std::vector<u64> lengths{
               kBulk.length, kBulk.length, kShort.length, kBulk.length, kStatisticalDraw.length,
               kBulk.length};
-          require_no_repeat(probe, sampler, successive_draws(probe, sampler, probe.keys(), lengths),
-                            nth_draw);
+          require_new_draws(probe, sampler, lengths);
         },
         {.shape_only = !subject.main, .heavy = !subject.main});
     const auto kind = operation(sampler.op).distribution(subject.plain).kind;
@@ -108,15 +119,12 @@ void successive_cases(Cases& cases) {
       cases.add(sampler, "short-draws",
                 [sampler](Probe& probe) { count_reused_ends(probe, sampler); });
     if (!subject.main) continue;
-    cases.add(sampler, "long-draws",
-              [sampler](Probe& probe) {
-                require_no_repeat(
-                    probe, sampler,
-                    successive_draws(probe, sampler, probe.keys(),
-                                     {kChunkOfCount, kLongDraw.length, kLongDraw.length}),
-                    nth_draw);
-              },
-              {.heavy = true});
+    cases.add(
+        sampler, "long-draws",
+        [sampler](Probe& probe) {
+          require_new_draws(probe, sampler, {kChunkOfCount, kLongDraw.length, kLongDraw.length});
+        },
+        {.heavy = true});
   }
 }
 
@@ -129,7 +137,8 @@ void neighbouring_seed_cases(Cases& cases) {
       std::vector<Array> all;
       for (Int seed = start; seed < start + kEach; ++seed) {
         for (Array& draw : successive_draws(probe, source, probe.get(key_call(seed)),
-                                            std::vector<u64>(kEach, kBulk.length)))
+                                            std::vector<u64>(kEach, kBulk.length))
+                               .draws)
           all.push_back(std::move(draw));
       }
       require_no_repeat(probe, source, all, [start](size_t number) {

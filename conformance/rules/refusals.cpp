@@ -1,6 +1,5 @@
 // Arguments on which libraries disagree. With no contract, either answer passes, but not both.
-#include <fmt/format.h>
-
+#include "conformance/cases/self_laws.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/sampling.hpp"
 
@@ -47,22 +46,13 @@ void survival_cases(Cases& cases) {
   }
 }
 
-void require_one_decision(Probe& probe, const Call& call) {
-  const bool accepted = probe.ask({call});
-  for (const std::string& variant : probe.backend.variants) {
-    ++probe.result().compared;
-    probe.require(probe.ask({.call = call, .variant = variant}) == accepted,
-                  fmt::format("variant {} {} {}, which the default {}", variant,
-                              accepted ? "refuses" : "accepts", parameters_text(call),
-                              accepted ? "accepts" : "refuses"));
-  }
-}
-
 void agreement_cases(Cases& cases) {
   for (const Doubtful& doubtful : doubtful_calls(cases.profile)) {
     const Feature feature = doubtful.call.feature();
     cases.add(feature, doubtful.label,
-              [=](Probe& probe) { require_one_decision(probe, on_new_keys(probe, doubtful)); },
+              [=](Probe& probe) {
+                require_same_decision(probe, on_new_keys(probe, doubtful), probe.backend.variants);
+              },
               {.shape_only = draws(feature.op) && !has_usual_dtype(feature)});
   }
   for (const Feature sampler : samplers(cases.profile)) {
@@ -70,7 +60,8 @@ void agreement_cases(Cases& cases) {
               [=](Probe& probe) {
                 for (const auto& setting : hard_calls(sampler, {})) {
                   if (has_meaning(setting.value))
-                    require_one_decision(probe, sized(probe, setting.value, kShort));
+                    require_same_decision(probe, sized(probe, setting.value, kShort),
+                                          probe.backend.variants);
                 }
               },
               {.shape_only = !has_usual_dtype(sampler)});

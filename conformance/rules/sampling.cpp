@@ -22,21 +22,22 @@ void require_counts(Probe& probe, const Census& census, const std::string& where
 }
 
 void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& draws,
-                       const std::function<std::string(size_t)>& label) {
+                       const std::function<std::string(size_t)>& label,
+                       const OnOverlap& on_overlap = {}) {
   const auto found = repeated_run(draws, values_beyond_chance(sampler));
   if (!found) return;
   const auto [one, other] = *found;
-  if (one.index == 0 && other.index == 0)
-    return probe.require_but_for_chance(
-        false, label(other.draw) + " gives the same values as " + label(one.draw));
-  probe.require_but_for_chance(
-      false,
-      fmt::format("streams overlap: {} from element {} repeats {} from element {}{}",
-                  label(other.draw), grouped(other.index), label(one.draw), grouped(one.index),
-                  one.draw == other.draw && other.index > one.index
-                      ? ", which is " + grouped(other.index - one.index) + " before"
-                      : ""),
-      one.draw == other.draw ? kRepeatsItself : "");
+  const std::string complaint =
+      one.index == 0 && other.index == 0
+          ? label(other.draw) + " gives the same values as " + label(one.draw)
+          : fmt::format("streams overlap: {} from element {} repeats {} from element {}{}",
+                        label(other.draw), grouped(other.index), label(one.draw),
+                        grouped(one.index),
+                        one.draw == other.draw && other.index > one.index
+                            ? ", which is " + grouped(other.index - one.index) + " before"
+                            : "");
+  if (on_overlap && one.draw != other.draw) return on_overlap(one.draw, other.draw, complaint);
+  probe.require_but_for_chance(false, complaint, one.draw == other.draw ? kRepeatsItself : "");
 }
 
 }  // namespace
@@ -121,9 +122,10 @@ std::vector<u8> ranks_of(Probe& probe, Feature sampler, const Array& values) {
 }
 
 void require_no_repeat(Probe& probe, Feature sampler, const std::vector<Array>& draws,
-                       const std::function<std::string(size_t)>& label) {
+                       const std::function<std::string(size_t)>& label,
+                       const OnOverlap& on_overlap) {
   for (const Array& draw : draws) probe.result().compared += draw.size();
-  search_for_repeat(probe, sampler, draws, label);
+  search_for_repeat(probe, sampler, draws, label, on_overlap);
 }
 
 void count_extremes(Probe& probe, const Call& parameters, u64 values) {

@@ -43,9 +43,12 @@ void require_distributed(Probe& probe, const Call& call, const Array& draw,
 
 // From 0 to 255, in the order of the values, and about evenly spread.
 std::vector<u8> ranks_of(Probe& probe, Feature sampler, const Array& values);
+// Is told of two draws that share a stretch, the earlier first.
+using OnOverlap = std::function<void(size_t one, size_t other, const std::string& complaint)>;
 // No stretch of values comes twice. `label` names a draw by its number.
 void require_no_repeat(Probe& probe, Feature sampler, const std::vector<Array>& draws,
-                       const std::function<std::string(size_t)>& label);
+                       const std::function<std::string(size_t)>& label,
+                       const OnOverlap& on_overlap = {});
 // Draws about this many values, and holds them to the range and the tails of their distribution.
 void count_extremes(Probe& probe, const Call& parameters, u64 values);
 

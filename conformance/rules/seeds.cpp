@@ -53,14 +53,18 @@ void require_own_streams(Probe& probe, const OwnStreams& claim, Bounds accepted,
   const auto label = [&](size_t draw) {
     return fmt::format("{} {}", claim.noun, amount_text(taken[draw]));
   };
+  const auto report = [&](size_t one, size_t other, const std::string& complaint) {
+    probe.report_clash(claim.key_for(taken[other]), {taken[one], sampler, claim.length}, complaint);
+  };
   if (!may_overlap && operation(sampler.op).elementwise)
-    return require_no_repeat(probe, sampler, draws, label);
+    return require_no_repeat(probe, sampler, draws, label, report);
   std::map<std::vector<u8>, size_t> seen;
   for (size_t draw = 0; draw < draws.size(); ++draw) {
     probe.result().compared += claim.length;
     const auto [earlier, is_new] = seen.emplace(std::move(draws[draw].bytes), draw);
     if (!is_new)
-      probe.require(false, label(draw) + " gives the same values as " + label(earlier->second));
+      report(earlier->second, draw,
+             label(draw) + " gives the same values as " + label(earlier->second));
   }
 }
 
@@ -115,7 +119,7 @@ void wide_seed_cases(Cases& cases) {
 }
 
 void wide_fold_cases(Cases& cases) {
-  cases.add("32-bits", {kKey, kFoldIn}, [](Probe& probe) {
+  cases.add("32-bits", {kFoldIn}, [](Probe& probe) {
     const Array key = probe.keys();
     require_own_streams(probe,
                         {.numbers = confusable(probe.dice, 32),

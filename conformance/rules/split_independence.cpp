@@ -41,6 +41,21 @@ void require_no_overlap(Probe& probe, const std::vector<Array>& keys, Extent ext
                     [](size_t number) { return fmt::format("key {}", number); });
 }
 
+// Of the keys that these calls of key or fold_in make, with the numbers from 0 on.
+void require_numbers_apart(Probe& probe, const char* noun, const std::function<Call(Int)>& key_for,
+                           Extent extent) {
+  constexpr size_t kNumbers = 9;
+  const Feature source = source_of(probe);
+  std::vector<Array> draws(kNumbers);
+  for (size_t number = 0; number < kNumbers; ++number)
+    draws[number] = draw_from(probe, source, probe.get(key_for(number)), extent.length);
+  require_no_repeat(
+      probe, source, draws, [=](size_t number) { return fmt::format("{} {}", noun, number); },
+      [&](size_t one, size_t other, const std::string& complaint) {
+        probe.report_clash(key_for(other), {one, source, extent.length}, complaint);
+      });
+}
+
 void overlap_cases(Cases& cases) {
   cases.add("siblings", {kSplit}, [](Probe& probe) {
     const Array parent = probe.keys();
@@ -73,19 +88,16 @@ void overlap_cases(Cases& cases) {
     cases.add("long-folds", {kFoldIn},
               [](Probe& probe) {
                 const Array parent = probe.keys();
-                std::vector<Array> keys(kShort.length);
-                for (size_t value = 0; value < keys.size(); ++value)
-                  keys[value] = probe.get(fold_in_call(parent, value));
-                require_no_overlap(probe, keys, kLongDraw);
+                require_numbers_apart(
+                    probe, "the fold with", [&](Int value) { return fold_in_call(parent, value); },
+                    kLongDraw);
               },
               {.heavy = true});
   }
   cases.add("seeds", {kKey}, [](Probe& probe) {
     if (seeds_may_overlap(probe))
       Probe::skip(Skip::declined, "the backend declines seeds/no-overlap");
-    std::vector<Array> keys(9);
-    for (size_t seed = 0; seed < keys.size(); ++seed) keys[seed] = probe.get(key_call(seed));
-    require_no_overlap(probe, keys);
+    require_numbers_apart(probe, "seed", key_call, kBulk);
   });
 }
 
@@ -97,7 +109,7 @@ void sibling_count_cases(Cases& cases) {
         const Array many = probe.get(split_call(keys, kBulk.length));
         probe.same("a child is the same among fewer siblings",
                    take(many, child_axis(probe.profile, keys), {0, static_cast<u64>(fewer)}),
-                   probe.get(split_call(keys, fewer)));
+                   probe.get(split_call(keys, fewer)), kSiblingsMatter);
       });
     }
     for (const u64 many : {kBulk.length, u64{kManyChildren}, batch.empty() ? u64{66'001} : 8195}) {

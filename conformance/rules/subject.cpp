@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/compare/dependence.hpp"
 #include "conformance/compare/tensor.hpp"
 
 namespace conform::rules {
@@ -80,20 +81,11 @@ std::vector<Named<Call>> near_twins(const Profile& profile, const Call& base) {
   return twins;
 }
 
-size_t child_axis(const Profile& profile, const Array& keys) {
-  return profile.batching == Batching::vmap ? keys.shape.size() - 1 : 0;
-}
-
 void require_distinct(Probe& probe, const Array& keys, const std::string& what) {
-  const u64 words = probe.profile.key_width;
-  std::map<std::vector<u8>, u64> seen;
   probe.result().compared += keys.size();
-  for (u64 index = 0; index < keys.size() / words; ++index) {
-    const auto [first, is_new] = seen.emplace(keys.slice({index * words, words}).bytes, index);
-    if (!is_new)
-      probe.require_but_for_chance(
-          false, fmt::format("among {}, keys {} and {} are equal", what, first->second, index));
-  }
+  if (const auto equal = equal_keys(keys, probe.profile.key_width))
+    probe.require_but_for_chance(false, fmt::format("among {}, keys {} and {} are equal", what,
+                                                    equal->first, equal->second));
 }
 
 Array unit_draw(Probe& probe, const Array& key, const Shape& shape) {

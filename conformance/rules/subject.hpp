@@ -60,9 +60,6 @@ Call sized(Probe& probe, Call call, Extent extent);
 // Calls that differ from `base` in one field each, by that field's name.
 std::vector<Named<Call>> near_twins(const Profile& profile, const Call& base);
 
-// The axis of split's output that counts children.
-size_t child_axis(const Profile& profile, const Array& keys);
-
 // `keys` holds their words one after another.
 void require_distinct(Probe& probe, const Array& keys, const std::string& what);
 

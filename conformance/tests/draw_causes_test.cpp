@@ -1,25 +1,11 @@
 // Diagnosis by experiment where there is no oracle, on faults that no mutant has.
 #include "causes_of.hpp"
 #include "conformance/mutants/pair.hpp"
-#include "conformance/mutants/stand_in.hpp"
 
 namespace conform {
 namespace {
 
 using Catch::Contains;
-
-std::vector<Cause> causes_under_laws(Backend& backend, const std::vector<std::string>& filters) {
-  static const Profile laws = profile_for(kLawsProfile, backend.describe());
-  return causes_of(backend, filters, laws);
-}
-
-std::string cause_under_laws(const Mutant& mutant, const std::vector<std::string>& filters) {
-  ModelBackend backend(stand_in(), &mutant);
-  const std::vector<Cause> causes = causes_under_laws(backend, filters);
-  REQUIRE(causes.size() == 1);
-  REQUIRE(causes.front().finding);
-  return causes.front().text;
-}
 
 Mutant changing_floats(double (*change)(double value, const Element& e)) {
   return {.damage = [change](const Element& e) {

@@ -347,18 +347,25 @@ TEST_CASE("a period of sizes need not be a power of two") {
   CHECK_THAT(cause.text, Contains("4 to 11 modulo 12") && Contains("501 elements or more"));
 }
 
-TEST_CASE("a hang is shrunk, at the cost of few more") {
-  int hangs = 0;
-  const Cause cause =
-      only_cause({.behave =
-                      [&](const Model& model, const Request& request) {
-                        if (element_count(request.call.shape) <= 1024) return model.answer(request);
-                        ++hangs;
-                        throw BackendLost(BackendLost::Kind::timeout, "it hangs", "");
-                      }},
-                 "known-answers/lengths/bits-u32/8193");
-  CHECK_THAT(cause.text, Contains("it hangs; only with 1,025 elements or more"));
-  CHECK(hangs <= 21);
+TEST_CASE("a hang is shrunk, at the cost of few more, and those with a shorter wait") {
+  struct Hanging : ModelBackend {
+    using ModelBackend::ModelBackend;
+    Reply call(const Request& request) override {
+      if (element_count(request.call.shape) <= 1024) return ModelBackend::call(request);
+      ++(is_impatient ? short_waits : long_waits);
+      throw BackendLost(BackendLost::Kind::timeout, "it hangs", "");
+    }
+    void set_impatient(bool now) override { is_impatient = now; }
+
+    bool is_impatient = false;
+    int short_waits = 0;
+    int long_waits = 0;
+  } backend(torch(), nullptr);
+  const auto causes = causes_of(backend, {"known-answers/lengths/bits-u32/8193"});
+  REQUIRE(causes.size() == 1);
+  CHECK_THAT(causes.front().text, Contains("it hangs; only with 1,025 elements or more"));
+  CHECK(backend.long_waits == 1);
+  CHECK(backend.short_waits <= 20);
 }
 
 TEST_CASE("two replies that are each within their bound are not taken for a race") {

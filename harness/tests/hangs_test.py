@@ -17,7 +17,7 @@ class Hangs(MisbehaviourTest):
     def test_logging_does_not_extend_the_deadline(self):
         self.costs_one_case("endless_log", "timeout", "still here", flags=TIMEOUT)
 
-    def test_a_hang_is_shrunk_without_waiting_out_each_time_out(self):
+    def test_a_hang_is_shrunk(self):
         hang = "if request.get('num', 0) > 1: time.sleep(900)"
         case = "--filter=known-answers/large/split/107520"
         report = self.report("run", case, "--timeout=3", *self.changed(reply=hang), status=FAILED)

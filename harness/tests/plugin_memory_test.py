@@ -64,6 +64,16 @@ class Handles(HandlesTest):
         skipped = with_outcome(self.report("run", HANDLES, *flags), "skipped")
         self.assertEqual([case["skip"] for case in skipped], ["out-of-memory"] * 6)
 
+    def test_a_far_view_is_not_skipped_if_small_calls_are_declined_too(self):
+        backend = self.changed(
+            hello="reply['traits'] += ['views', 'far_views']",
+            reply="if state.setdefault('full', False) or 'out_view' in request:\n"
+            "    state['full'] = True; refuse(reply, 'unsupported', 'full')",
+        )
+        case = "--filter=views/far/uniform-f32/output/4294967296"
+        done = self.conform("run", "--tier=huge", case, *backend, status=FAILED)
+        self.says(done.text, "a valid call was answered `unsupported`")
+
     def test_of_a_far_view_only_its_elements_are_copied(self):
         view = {"size": 9000, "offset": 7, "strides": [8000], "far": True}
         plain, far = self.replies("none", UNIFORM, {**UNIFORM, "key_view": view, "out_view": view})

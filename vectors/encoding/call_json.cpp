@@ -113,17 +113,22 @@ Call read_call(const Field& request, DType key_dtype) {
   return call;
 }
 
-std::string parameters_text(const Call& call) {
+std::string arguments_text(const Call& call) {
   constexpr size_t kLongest = 60;
   Json written;
   write_parameters(written, call);
-  std::string text = name(call.feature());
+  std::string text;
   for (const Parameter& parameter : operation(call.op).parameters) {
     const Json& value = written[parameter.name];
-    text += " " + parameter.name + "=" +
+    text += (text.empty() ? "" : " ") + parameter.name + "=" +
             excerpt(value.is_string() ? value.get<std::string>() : json_line(value), kLongest);
   }
   return text;
+}
+
+std::string parameters_text(const Call& call) {
+  const std::string arguments = arguments_text(call);
+  return name(call.feature()) + (arguments.empty() ? "" : " ") + arguments;
 }
 
 std::string call_text(const Call& call) {

@@ -23,5 +23,7 @@ Op read_op(const Field& field);
 std::string call_text(const Call& call);
 // "uniform-f32 low=0.0 high=1.0"
 std::string parameters_text(const Call& call);
+// The same without the operation: "low=0.0 high=1.0".
+std::string arguments_text(const Call& call);
 
 }  // namespace conform

@@ -1,0 +1,283 @@
+#include "conformance/experiments/clashes.hpp"
+
+#include <fmt/format.h>
+
+#include "conformance/backend/request_json.hpp"
+#include "conformance/backend/request_text.hpp"
+#include "conformance/compare/dependence.hpp"
+#include "conformance/compare/draw_laws.hpp"
+#include "conformance/diagnosis/narrowings.hpp"
+#include "vectors/encoding/json.hpp"
+#include "vectors/encoding/text.hpp"
+#include "vectors/inputs/parameters.hpp"
+
+namespace conform {
+namespace {
+
+constexpr size_t kMostClashStudies = 4;
+// A narrowing must foretell so many clashes of other numbers.
+constexpr int kClashesForetold = 6;
+// Equal draws of this length are of one stream.
+constexpr u64 kTellingLength = 1031;
+
+Int number_in(const Call& call) { return call.op == Op::key ? call.seed : call.value; }
+
+struct StudiedClash {
+  std::shared_ptr<Finding> finding;
+  std::optional<Narrowing> narrowing;
+  std::set<Op> right_samplers;
+
+  [[nodiscard]] bool explains(const Failure& failed) const {
+    const Clash& clash = *failed.clash;
+    return failed.sent->call.op == finding->op &&
+           !(clash.sampler && right_samplers.contains(clash.sampler->op)) &&
+           (!narrowing ||
+            narrowing->of(clash.number) == narrowing->of(number_in(failed.sent->call)));
+  }
+};
+
+class ClashStudy {
+ public:
+  ClashStudy(Lab& lab, const Failure& failed)
+      : lab_(lab),
+        request_(*failed.sent),
+        clash_(*failed.clash),
+        noun_(request_.call.op == Op::key ? "seed" : "fold value"),
+        bits_(request_.call.op == Op::key ? lab.session.description.seed_bits : 32),
+        one_(clash_.number),
+        other_(number_in(request_.call)) {}
+
+  std::optional<StudiedClash> carry_out() {
+    for (const Depth depth : {Depth::key, Depth::stream, Depth::stretch}) {
+      depth_ = depth;
+      if (clash(one_, other_).value_or(false)) return study();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // What the two numbers have in common.
+  enum class Depth { key, stream, stretch };
+
+  [[nodiscard]] Request request_for(Int number) const {
+    Request request = request_;
+    (request.call.op == Op::key ? request.call.seed : request.call.value) = number;
+    return request;
+  }
+
+  std::optional<Array> key_of(Int number) {
+    if (!keys_.contains(number)) {
+      Observation seen =
+          lab_.try_out(request_for(number), [](Probe& probe, const Request& sent, Array& key) {
+            key = probe.get_unless_refused(sent).value_or(Array());
+          });
+      keys_[number] = seen.output.size() > 0 ? std::optional(std::move(seen.output)) : std::nullopt;
+    }
+    return keys_[number];
+  }
+
+  std::optional<Array> draw_of(Int number, Feature sampler, u64 length) {
+    const auto key = key_of(number);
+    return key ? lab_.draw({sampler_call(sampler, *key, {length})}) : std::nullopt;
+  }
+
+  std::optional<bool> have_one_stream(Int one, Int other, Feature sampler) {
+    const u64 length = std::min(clash_.length, kTellingLength);
+    const auto first = draw_of(one, sampler, length);
+    const auto second = draw_of(other, sampler, length);
+    return first && second ? std::optional(*first == *second) : std::nullopt;
+  }
+
+  // Where the stretch that they share begins, in the stream of each.
+  std::optional<std::pair<u64, u64>> overlap(Int one, Int other, Feature sampler) {
+    const auto first = draw_of(one, sampler, clash_.length);
+    const auto second = draw_of(other, sampler, clash_.length);
+    if (!first || !second) return std::nullopt;
+    const auto found = repeated_run({*first, *second}, values_beyond_chance(sampler));
+    if (!found || found->first.draw == found->second.draw) return std::nullopt;
+    std::pair at(found->first.index, found->second.index);
+    while (at.first > 0 && at.second > 0 && (*first)[at.first - 1] == (*second)[at.second - 1])
+      at = {at.first - 1, at.second - 1};
+    return at;
+  }
+
+  // Empty if the backend refuses one of the numbers, or cannot be asked.
+  std::optional<bool> clash(Int one, Int other) {
+    const auto first = key_of(one);
+    const auto second = key_of(other);
+    if (!first || !second || one == other) return std::nullopt;
+    if (depth_ == Depth::key || !clash_.sampler) return *first == *second;
+    if (depth_ == Depth::stream) return have_one_stream(one, other, *clash_.sampler);
+    return overlap(one, other, *clash_.sampler).has_value();
+  }
+
+  bool adopt(Int one, Int other) {
+    if (!clash(one, other).value_or(false)) return false;
+    std::tie(one_, other_) = std::pair(one, other);
+    return true;
+  }
+
+  // A bit that cannot be set in a number that the backend takes goes with the one below it.
+  u64 ignored_bits() {
+    const Int base = dice_.below(u64{1} << 31);
+    u64 ignored = 0;
+    bool is_ignored = false;
+    for (int bit = 0; bit < bits_; ++bit) {
+      is_ignored = clash(base, base ^ pow2(bit)).value_or(is_ignored);
+      ignored |= u64{is_ignored} << bit;
+    }
+    return ignored;
+  }
+
+  // On numbers of every width, and of the signs that the clash has.
+  bool foretells(const Narrowing& narrowing) {
+    int foretold = 0;
+    for (int turn = 0; turn < 8 * kClashesForetold; ++turn) {
+      const int width = std::min(bits_, 63) - turn % 8 * (bits_ / 8);
+      const Int sign = std::min(one_, other_) < 0 && turn / 8 % 2 == 0 ? -1 : 1;
+      const Int number = sign * dice_.within({pow2(width - 1), pow2(width) - 1});
+      const auto holds = clash(number, narrowing.of(number));
+      if (!holds.value_or(true)) return false;
+      foretold += holds ? 1 : 0;
+      if (foretold >= kClashesForetold && turn >= 15) return true;
+    }
+    return foretold >= kClashesForetold;
+  }
+
+  void shrink_by(const Narrowing& narrowing) {
+    for (int bit = 0; bit < bits_; ++bit) {
+      for (const Int number : {pow2(bit), pow2(bit) + 1, -pow2(bit)}) {
+        if ((number > 0 || std::min(one_, other_) < 0) && adopt(narrowing.of(number), number))
+          return;
+      }
+    }
+    if (!adopt(narrowing.of(one_), one_)) adopt(narrowing.of(other_), other_);
+  }
+
+  void shrink_pair() {
+    if (one_ > other_) std::swap(one_, other_);
+    if (one_ < 0 || (other_ > 1 && adopt(0, 1)) || (one_ > 0 && adopt(0, other_ - one_))) return;
+    for (int bit = bits_; depth_ != Depth::stretch && bit-- > 0;) {
+      if ((one_ & other_ & pow2(bit)) != 0) adopt(one_ ^ pow2(bit), other_ ^ pow2(bit));
+    }
+  }
+
+  [[nodiscard]] std::string pair_text() const {
+    return fmt::format("the {}s {} and {}", noun_, amount_text(one_), amount_text(other_));
+  }
+
+  bool is_apart_in(Feature sampler) {
+    const u64 unanswered = lab_.unanswered();
+    return lab_.session.description.features.contains(sampler) && !overlap(one_, other_, sampler) &&
+           lab_.unanswered() == unanswered;
+  }
+
+  std::string overlap_text() {
+    const auto at = overlap(one_, other_, *clash_.sampler);
+    if (!at) return pair_text() + " share a stretch of their streams";
+    const Int elsewhere = dice_.below(u64{1} << 29) * Int{2};
+    return fmt::format(
+        "streams overlap: in {6}, the {0} {1} gives from element {2} what the {0} {3} gives from "
+        "element "
+        "{4}{5}",
+        noun_, amount_text(other_), grouped(at->second), amount_text(one_), grouped(at->first),
+        overlap(one_ + elsewhere, other_ + elsewhere, *clash_.sampler) == at
+            ? fmt::format(", and so do other {}s that are {} apart", noun_,
+                          amount_text(other_ - one_))
+            : "",
+        name(*clash_.sampler));
+  }
+
+  // The keys differ, so the fault is in what reads them.
+  std::string stream_text(StudiedClash& studied) {
+    std::vector<std::string> wrong;
+    for (const Feature sampler : lab_.session.description.features) {
+      if (!draws(sampler.op) || (sampler.dtype != operation(sampler.op).usual_dtype) ||
+          sampler.op == clash_.sampler->op)
+        continue;
+      const auto is_same = have_one_stream(one_, other_, sampler);
+      if (is_same.value_or(false)) wrong.push_back(name(sampler.op));
+      if (!is_same.value_or(true)) studied.right_samplers.insert(sampler.op);
+    }
+    wrong.insert(wrong.begin(), name(clash_.sampler->op));
+    const std::string samplers = fmt::format("{}", fmt::join(wrong, " or "));
+    if (!studied.right_samplers.empty()) studied.finding->features = {"the operation " + samplers};
+    std::vector<u64> words;
+    const Array first = key_of(one_).value();
+    const Array second = key_of(other_).value();
+    for (u64 word = 0; word < first.size(); ++word) {
+      if (first[word] != second[word]) words.push_back(word);
+    }
+    return fmt::format("{} give keys that differ in word {}, and yet the same values from {}",
+                       pair_text(), fmt::join(words, " and "),
+                       studied.right_samplers.empty() ? "every sampler" : samplers);
+  }
+
+  StudiedClash study() {
+    StudiedClash studied{std::make_shared<Finding>()};
+    if (depth_ != Depth::stretch) {
+      for (Narrowing& narrowing : narrowings_of(noun_, one_, other_, ignored_bits(), bits_)) {
+        if (!studied.narrowing && foretells(narrowing)) studied.narrowing = std::move(narrowing);
+      }
+    }
+    studied.narrowing ? shrink_by(*studied.narrowing) : shrink_pair();
+    if (depth_ == Depth::stream && key_of(one_) == key_of(other_)) depth_ = Depth::key;
+
+    Finding& finding = *studied.finding;
+    finding.op = request_.call.op;
+    finding.id = fmt::format("{}-{}", finding.op == Op::key ? "seed" : "fold",
+                             studied.narrowing ? studied.narrowing->id : "clash");
+    finding.outcome = depth_ == Depth::key      ? pair_text() + " give the same key"
+                      : depth_ == Depth::stream ? stream_text(studied)
+                                                : overlap_text();
+    finding.text = finding.outcome;
+    if (studied.narrowing) {
+      finding.text = studied.narrowing->text + ": " + finding.text;
+    } else if (depth_ != Depth::stretch) {
+      finding.text += "; no rule was found for which others do";
+    }
+    if (depth_ == Depth::stretch && clash_.sampler->op != Op::uniform &&
+        is_apart_in({Op::uniform, DType::f32}))
+      finding.text += ", but not in uniform-f32";
+    if (depth_ == Depth::key) finding.layer = Layer::key_derivation;
+    finding.earlier = json_line(request_json(request_for(one_)));
+    finding.minimal = json_line(request_json(request_for(other_)));
+    finding.summary = request_text(request_for(other_));
+    return studied;
+  }
+
+  Lab& lab_;
+  Request request_;
+  Clash clash_;
+  std::string noun_;
+  int bits_;
+  Int one_;
+  Int other_;
+  Depth depth_ = Depth::key;
+  Dice dice_{"experiments", 0};
+  std::map<Int, std::optional<Array>> keys_;
+};
+
+}  // namespace
+
+void investigate_clashes(Lab& lab, RunResult& run) {
+  std::vector<Failure*> open;
+  for (CaseResult& result : run.cases) {
+    if (is_failure(result.outcome) && result.failure->clash) open.push_back(&*result.failure);
+  }
+  std::ranges::stable_sort(open, {}, [](const Failure* one) { return one->clash->length; });
+  std::vector<StudiedClash> known;
+  size_t studies = 0;
+  for (Failure* failed : open) {
+    const auto found =
+        std::ranges::find_if(known, [&](const StudiedClash& one) { return one.explains(*failed); });
+    if (found != known.end()) {
+      failed->finding = found->finding;
+    } else if (auto studied = ++studies <= kMostClashStudies ? ClashStudy(lab, *failed).carry_out()
+                                                             : std::nullopt) {
+      failed->finding = known.emplace_back(std::move(*studied)).finding;
+    }
+  }
+}
+
+}  // namespace conform

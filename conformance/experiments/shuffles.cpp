@@ -1,0 +1,91 @@
+#include "conformance/experiments/shuffles.hpp"
+
+#include <fmt/format.h>
+
+#include "conformance/backend/request_text.hpp"
+#include "conformance/cases/self_laws.hpp"
+#include "conformance/compare/shuffles.hpp"
+#include "conformance/diagnosis/shuffle_identity.hpp"
+#include "conformance/experiments/study.hpp"
+#include "vectors/inputs/parameters.hpp"
+
+namespace conform {
+namespace {
+
+// Each length is drawn with every spare key, or with as many as give so many values.
+constexpr u64 kValuesShuffled = u64{1} << 19;
+
+struct Shuffled {
+  std::vector<Array> permutations;  // none, if they could not all be had
+  std::optional<std::string> breach;
+};
+
+Shuffled shuffle(Lab& lab, const Call& call, u64 length) {
+  const Array& spare = lab.spare_keys();
+  const u64 words = lab.session.profile.key_width;
+  Shuffled made;
+  Shuffles shuffles(length);
+  for (u64 turn = 0; turn < std::min(spare.size() / words, kValuesShuffled / length + 1); ++turn) {
+    Observation seen = lab.try_out({with_key(call, spare.slice({turn * words, words}), {length})},
+                                   [](Probe& probe, const Request& sent, Array& output) {
+                                     output = checked_permutation(probe, sent.call);
+                                   });
+    if (!seen.is_right()) return {};
+    shuffles.add(seen.output);
+    made.permutations.push_back(std::move(seen.output));
+  }
+  made.breach = implausible(shuffles.counts(), kFalseAlarmBudget);
+  return made;
+}
+
+std::optional<Finding> study_shuffle(Lab& lab, const Failure& failed) {
+  const Call& call = failed.sent->call;
+  std::set<u64> lengths{2, 3, 5, failed.elements};
+  for (u64 length = 16; length < std::max<u64>(failed.elements, 2048); length *= 4)
+    lengths.insert(length);
+  u64 passing = 0;
+  for (const u64 length : lengths) {
+    Shuffled made = shuffle(lab, call, length);
+    if (made.permutations.empty()) break;
+    if (!made.breach) {
+      // Too few values could pass by chance.
+      if (made.permutations.size() * length >= kValuesShuffled) passing = length;
+      continue;
+    }
+    // Of two elements, one cycle is one swap, and so says nothing.
+    const Shuffled telling = length < 5 ? shuffle(lab, call, 5) : Shuffled{};
+    const Identity identity = identify_shuffle((telling.breach ? telling : made).permutations);
+    const Request minimal{with_key(call, call.key, {length}), failed.sent->variant};
+    Finding finding = bare_finding(
+        {.message = fmt::format("with {} in turn, {}", counted(made.permutations.size(), "key"),
+                                *made.breach),
+         .elements = length,
+         .sent = std::make_shared<const Request>(minimal)});
+    finding.id = identity.id;
+    finding.text = identity.text;
+    if (passing > 0)
+      finding.conditions = {{Factor::tail,
+                             fmt::format("a length such as {}, and not such as {}", grouped(length),
+                                         grouped(passing)),
+                             true}};
+    return finding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void investigate_shuffles(Lab& lab, RunResult& run) {
+  std::optional<std::shared_ptr<Finding>> finding;
+  for (CaseResult& result : run.cases) {
+    if (!is_failure(result.outcome) || result.failure->grounds != kUnevenShuffle) continue;
+    // One study takes a quarter of the lab's requests.
+    if (!finding) {
+      const auto found = study_shuffle(lab, *result.failure);
+      finding = found ? std::make_shared<Finding>(*found) : nullptr;
+    }
+    result.failure->finding = *finding;
+  }
+}
+
+}  // namespace conform
