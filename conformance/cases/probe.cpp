@@ -15,6 +15,8 @@ constexpr u64 kLargestKept = u64{1} << 17;
 // Only what needs gigabytes may be declined for want of memory.
 constexpr u64 kSmallestDeclined = u64{1} << 27;
 constexpr u64 kSmallLength = 9;
+// With no contract, a call with more dimensions may be refused.
+constexpr size_t kRankOfAnyBackend = 8;
 constexpr const char* kOneKeyACall = "the backend takes one key a call";
 
 }  // namespace
@@ -60,7 +62,8 @@ Failure Probe::failure(Symptom symptom, const std::string& message) const {
           .elements = latest_elements_,
           .kind = latest_kind_,
           .sent = latest_,
-          .sent_program = latest_program_};
+          .sent_program = latest_program_,
+          .beside = latest_ ? beside_ : nullptr};
 }
 
 void Probe::fail(Symptom symptom, const std::string& message) {
@@ -108,7 +111,8 @@ void Probe::conclude() {
   if (spared_ && result_.compared == 0) skip(Skip::no_batching, kOneKeyACall);
 }
 
-void Probe::refer_to(const Request& request) {
+void Probe::refer_to(const Request& request, const std::optional<Call>& beside) {
+  beside_ = beside ? std::make_shared<const Request>(Request{*beside, variant}) : nullptr;
   Request whole = request;
   if (!whole.variant) whole.variant = variant;
   latest_ = std::make_shared<const Request>(std::move(whole));
@@ -176,6 +180,10 @@ Reply Probe::checked(const Request& request, Reply reply) {
   if (reply.status == Status::unsupported &&
       (latest_elements_ >= kSmallestDeclined || request.has_far_view()))
     skip_for_memory(request, reply.message);
+  if (!profile.has_oracle() && (reply.status == Status::invalid || reply.status == Status::error) &&
+      std::max(request.call.shape.size(), request.call.key.shape.size()) > kRankOfAnyBackend)
+    skip(Skip::refused_argument,
+         fmt::format("the backend refuses more than {} dimensions", kRankOfAnyBackend));
   require_ok(reply.status, reply.message);
 
   const Shape shape = output_shape(profile, request.call);

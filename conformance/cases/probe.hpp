@@ -90,8 +90,9 @@ class Probe {
                               const std::string& grounds = "");
   void require_plausible(const std::vector<Count>& counts, const std::string& grounds = "");
 
-  // Until the next request, a failure is of this call, which was made earlier.
-  void refer_to(const Request& request);
+  // Until the next request, a failure is of this call, which was made earlier, and is
+  // compared with `beside`.
+  void refer_to(const Request& request, const std::optional<Call>& beside = {});
   // A broken law of two numbers: that of `call`, and the clash's.
   void report_clash(const Call& call, const Clash& clash, const std::string& complaint);
 
@@ -144,6 +145,7 @@ class Probe {
   CaseResult& result_;
   std::shared_ptr<const Request> latest_;  // or else
   std::shared_ptr<const ProgramRequest> latest_program_;
+  std::shared_ptr<const Request> beside_;
   u64 latest_elements_ = 0;
   RequestKind latest_kind_;
   std::vector<Exchange> unjudged_;

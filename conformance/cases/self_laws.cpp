@@ -51,7 +51,8 @@ Call call_of_row(const Profile& profile, Call call, u64 row) {
 
 void require_row_as_alone(Probe& probe, const Call& call, const Rows& rows, u64 row) {
   constexpr u64 kBitsToTrace = 20;
-  const Array alone = probe.get(call_of_row(probe.profile, call, row));
+  const Call single = call_of_row(probe.profile, call, row);
+  const Array alone = probe.get(single);
   if (alone.bytes == rows[row].bytes) return;
   std::string claim = fmt::format(
       "each key of a batch gives what it would alone, and that of row {} does not", grouped(row));
@@ -62,7 +63,7 @@ void require_row_as_alone(Probe& probe, const Call& call, const Rows& rows, u64 
     claim += fmt::format("; it has the values of row {}", grouped(other));
     break;
   }
-  probe.refer_to({call});
+  probe.refer_to({call}, single);
   probe.same(claim, alone, rows[row], kUnlikeAlone);
 }
 
@@ -114,13 +115,32 @@ void require_distinct_children(Probe& probe, const Call& call) {
       equal->second < parents ? "" : kEqualKeys);
 }
 
-void require_same_among_more(Probe& probe, const Call& call) {
-  // What is in the last tile of one split is then in a whole tile of the other.
-  const Array more =
-      probe.get(split_call(call.key, call.num + std::max<std::int64_t>(call.num, 67)));
-  probe.same("a child is the same among fewer siblings",
-             take(more, child_axis(probe.profile, call.key), {0, static_cast<u64>(call.num)}),
-             probe.get(call), kSiblingsMatter);
+void require_same_among_others(Probe& probe, const Call& call) {
+  std::map<std::int64_t, Array> splits;
+  const auto first_children = [&](std::int64_t num, std::int64_t count) {
+    if (!splits.contains(num)) splits[num] = probe.get(split_call(call.key, num));
+    return take(splits[num], child_axis(probe.profile, call.key), {0, static_cast<u64>(count)});
+  };
+  // A failure is of the split into `num`.
+  const auto compare = [&](std::int64_t num, std::int64_t other) {
+    const Array due = first_children(other, std::min(num, other));
+    const Array given = first_children(num, std::min(num, other));
+    probe.refer_to({split_call(call.key, num)}, split_call(call.key, other));
+    probe.same(fmt::format("a child is the same in a split into {} as in one into {}", grouped(num),
+                           grouped(other)),
+               due, given, kSiblingsMatter);
+  };
+  // Long splits can have a path of their own. Short ones of whole tiles are the least often wrong.
+  const auto num = static_cast<u64>(call.num);
+  const std::set<u64> shorter{1, std::bit_floor(num / 16 + 1), std::bit_floor(num / 2 + 1)};
+  const std::int64_t longer = call.num + std::max<std::int64_t>(call.num, 67);
+  for (const std::int64_t one : {call.num, longer}) {
+    for (const u64 other : shorter) {
+      if (other < num) compare(one, static_cast<std::int64_t>(other));
+    }
+  }
+  // What is in the last tile of this split is in a whole tile of the longer one.
+  compare(call.num, longer);
 }
 
 void require_folds_as_children(Probe& probe, const Call& call) {
@@ -143,7 +163,7 @@ void require_folds_as_children(Probe& probe, const Call& call) {
       if (key_count(call) == 1 && equal && equal->first == 0)
         claim += fmt::format("; it is child {} of a split into {}", grouped(equal->second - 1),
                              grouped(longer));
-      probe.refer_to({call});
+      probe.refer_to({call}, fold_in_call(call.key, index));
     }
     probe.same(claim, child(index), folded, kUnlikeChild);
   }
@@ -156,7 +176,7 @@ void require_state_moves(Probe& probe, const Call& call) {
   const Array next = probe.next_key();
   const Array after = probe.get(with_key(call, next, {kLength}));
   probe.result().compared += draw.size() + kLength;
-  probe.refer_to({call});
+  probe.refer_to({call}, with_key(call, next, {kLength}));
   probe.require_but_for_chance(
       before != after,
       next.bytes == call.key.bytes
@@ -193,7 +213,7 @@ void require_same_decision(Probe& probe, const Call& call,
                   fmt::format("variant {} {} {}, which the default {}", variant,
                               accepted ? "refuses" : "accepts", parameters_text(call),
                               accepted ? "accepts" : "refuses"),
-                  kVariantsDisagree);
+                  accepted ? kVariantRefuses : kVariantAccepts);
   }
 }
 
@@ -225,7 +245,7 @@ const SelfLaw* self_law_of(const Failure& failure) {
        [](const Profile& profile, const Call& call) {
          return has_children(profile, call) && !equal_keys(call.key, profile.key_width);
        }},
-      {kSiblingsMatter, require_same_among_more, has_children},
+      {kSiblingsMatter, require_same_among_others, has_children},
       {kUnlikeChild, require_folds_as_children, has_children},
       {kStateStands, require_state_moves,
        [](const Profile&, const Call& call) {

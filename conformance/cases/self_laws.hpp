@@ -11,8 +11,8 @@ namespace conform {
 void require_rows_as_alone(Probe& probe, const Call& call);
 // LAW-1, of a split.
 void require_distinct_children(Probe& probe, const Call& call);
-// LAW-3, of a split.
-void require_same_among_more(Probe& probe, const Call& call);
+// LAW-3, of a split. The failure may be of the longer split that it is compared with.
+void require_same_among_others(Probe& probe, const Call& call);
 // LAW-5, of a split. The first children are compared, the last, and some between.
 void require_folds_as_children(Probe& probe, const Call& call);
 // LAW-14, of a draw from one key: the sampler then gives other values, and none of these again.

@@ -42,8 +42,7 @@ Cause symptom_cause(const CaseResult& smallest) {
   Cause cause{.id = name(failure.symptom), .text = failure.message};
   switch (failure.symptom) {
     case Symptom::law_broken:
-      if (is_of_one_sampler(smallest) && draws(smallest.feature->op) &&
-          failure.grounds != kVariantsDisagree)
+      if (is_of_one_sampler(smallest) && draws(smallest.feature->op) && !failure.is_disagreement())
         cause.text = name(*smallest.feature) + ": " + cause.text;
       break;
     case Symptom::key_changed:
@@ -392,16 +391,9 @@ class Grouping {
 
   void join_followers() {
     const auto has_root = [&](size_t index, const Cause& other) {
-      return failure(index).symptom == Symptom::law_broken &&
-             std::ranges::any_of(other.cases, [&](size_t root) {
-               // Two findings on one law have been told apart.
-               const bool is_apart =
-                   failure(index).finding &&
-                   (run_.cases[index].rule == run_.cases[root].rule ||
-                    (failure(root).finding && failure(index).grounds == failure(root).grounds));
-               return failure(root).symptom == Symptom::law_broken && !is_apart &&
-                      follows_from(run_.cases[index].rule, run_.cases[root].rule);
-             });
+      return std::ranges::any_of(other.cases, [&](size_t root) {
+        return follows_from(run_.cases[index], run_.cases[root]);
+      });
     };
     for (size_t at = causes_.size(); at-- > 0;) {
       const Indices cases = causes_[at].cases;

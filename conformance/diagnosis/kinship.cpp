@@ -128,6 +128,10 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   const Finding& b = *other.finding;
   const auto factors = factors_in(a);
   const auto others = factors_in(b);
+  // Each variant checks each operation's arguments for itself. Its condition comes first.
+  if (one.is_disagreement() || other.is_disagreement())
+    return one.grounds == other.grounds && a.op == b.op && !a.conditions.empty() &&
+           !b.conditions.empty() && a.conditions.front() == b.conditions.front();
   const bool is_of_shape = !factors.empty() && !factors.contains(Factor::parameters);
   if ((is_of_shape && a.conditions == b.conditions) || are_of_one_trait(a, b)) return true;
   if (draw_law_of(one) && draw_law_of(other)) return are_of_one_draw(a, b);
@@ -155,7 +159,7 @@ const std::multimap<std::string, std::string>& followers() {
       {"split-independence/distinct-children", "split-independence/*"},
       {"split-independence/distinct-children", "fold-in/equals-split"},
       {"split-independence/sibling-count", "fold-in/equals-split"},
-      {"split-independence/no-overlap", "split-independence/no-overlap"},
+      {"split-independence/sibling-count", "split-independence/sibling-count"},
       {"fold-in/distinct-values", "fold-in/*"},
       {"seeds/distinct", "seeds/*"},
       {"next-key/successive-draws", "next-key/*"},
@@ -167,9 +171,21 @@ const std::multimap<std::string, std::string>& followers() {
   return all;
 }
 
-bool follows_from(const std::string& rule, const std::string& root) {
-  const auto [first, end] = followers().equal_range(root);
-  return std::any_of(first, end, [&](const auto& one) { return glob_matches(one.second, rule); });
+bool follows_from(const CaseResult& result, const CaseResult& root) {
+  const Failure& failure = *result.failure;
+  if (failure.symptom != Symptom::law_broken || root.failure->symptom != Symptom::law_broken)
+    return false;
+  // Experiments have told these apart.
+  if (failure.finding && (result.rule == root.rule ||
+                          (root.failure->finding && failure.grounds == root.failure->grounds)))
+    return false;
+  // A fault of one sampler says nothing of another.
+  const auto sampler =
+      result.feature && draws(result.feature->op) ? result.feature : failure.kind.feature;
+  if (root.feature && draws(root.feature->op) && root.feature != sampler) return false;
+  const auto [first, end] = followers().equal_range(root.rule);
+  return std::any_of(first, end,
+                     [&](const auto& one) { return glob_matches(one.second, result.rule); });
 }
 
 std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,

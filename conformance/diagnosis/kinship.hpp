@@ -14,6 +14,7 @@ std::vector<std::vector<size_t>> group_by_bug(const RunResult& run,
 
 // With no oracle: a rule, and a glob of the rules that a fault which breaks it is apt to break too.
 const std::multimap<std::string, std::string>& followers();
-bool follows_from(const std::string& rule, const std::string& root);
+// Of two cases that have failed.
+bool follows_from(const CaseResult& result, const CaseResult& root);
 
 }  // namespace conform

@@ -18,40 +18,56 @@ struct Measure {
   std::vector<double> values;
 };
 
-std::vector<Measure> measures_of(const Answered& answered,
-                                 std::span<const JudgedOutput::Piece> pieces) {
-  const Profile& profile = answered.profile;
-  const Call& call = answered.call;
-  const u64 length =
-      draws(call.op) ? profile.locate(profile, call, 0).length : whole_output(profile, call).count;
-  const bool has_rows = length < whole_output(profile, call).count;
-  Measure index{has_rows ? "the index in a row" : "the index", true};
-  Measure row{"the row", true};
-  Measure value{"the right value"};
-  Measure magnitude{"the right value's magnitude"};
-  Measure radius{"the radius's uniform"};
-  Measure angle{"the angle"};
-  for (const JudgedOutput::Piece& piece : pieces) {
-    const Array right = evaluate(profile, call, piece.range);
+class Measures {
+ public:
+  explicit Measures(const Answered& answered)
+      : answered_(answered),
+        length_(draws(answered.call.op)
+                    ? answered.profile.locate(answered.profile, answered.call, 0).length
+                    : whole_output(answered.profile, answered.call).count) {
+    if (length_ < whole_output(answered.profile, answered.call).count)
+      index_.name = "the index in a row";
+  }
+
+  // Of the answered call, or of one that differs only in its keys.
+  void add(const Call& call, Range range) {
+    const Profile& profile = answered_.profile;
+    const Array right = evaluate(profile, call, range);
     for (u64 i = 0; i < right.size(); ++i) {
-      const u64 position = piece.range.first + i;
-      index.values.push_back(static_cast<double>(position % length));
-      row.values.push_back(
-          static_cast<double>(position / length));  // NOLINT(bugprone-integer-division)
-      value.values.push_back(answered.number(right[i]));
-      magnitude.values.push_back(std::abs(value.values.back()));
+      const u64 position = range.first + i;
+      index_.values.push_back(static_cast<double>(position % length_));
+      row_.values.push_back(
+          static_cast<double>(position / length_));  // NOLINT(bugprone-integer-division)
+      value_.values.push_back(answered_.number(right[i]));
+      magnitude_.values.push_back(std::abs(value_.values.back()));
       if (call.op != Op::normal || profile.normal_method != NormalMethod::box_muller) continue;
       NormalInput input;
       profile.normal_input(profile, profile.locate(profile, call, position), call.dtype,
                            {&input, 1});
-      radius.values.push_back(input.u);
-      angle.values.push_back(input.angle);
+      radius_.values.push_back(input.u);
+      angle_.values.push_back(input.angle);
+      wave_.values.push_back(std::abs(input.sine ? std::sin(input.angle) : std::cos(input.angle)));
     }
   }
-  std::vector<Measure> all{index, row, value, magnitude, radius, angle};
-  std::erase_if(all, [](const Measure& measure) { return measure.values.empty(); });
-  return all;
-}
+
+  [[nodiscard]] size_t size() const { return index_.values.size(); }
+  [[nodiscard]] std::vector<Measure> all() const {
+    std::vector<Measure> made{index_, row_, value_, magnitude_, radius_, angle_, wave_};
+    std::erase_if(made, [](const Measure& measure) { return measure.values.empty(); });
+    return made;
+  }
+
+ private:
+  const Answered& answered_;
+  u64 length_;
+  Measure index_{"the index", true};
+  Measure row_{"the row", true};
+  Measure value_{"the right value"};
+  Measure magnitude_{"the right value's magnitude"};
+  Measure radius_{"the radius's uniform"};
+  Measure angle_{"the angle"};
+  Measure wave_{"the magnitude of its sine or cosine"};
+};
 
 struct Likeness {
   std::string phrase;
@@ -117,6 +133,22 @@ std::optional<Likeness> common_lanes(const Measure& measure, const std::vector<s
   return best;
 }
 
+Location location_of(const Measures& measures, const std::vector<size_t>& places) {
+  Location location;
+  std::optional<Likeness> by_value;
+  for (const Measure& measure : measures.all()) {
+    std::optional<Likeness> range = common_range(measure, places);
+    if (!measure.is_position) {
+      if (range && (!by_value || range->share < 0.9 * by_value->share)) by_value = range;
+      continue;
+    }
+    if (range) location.ranges.push_back(range->phrase);
+    if (const auto lanes = common_lanes(measure, places)) location.lanes.push_back(lanes->phrase);
+  }
+  if (by_value && by_value->share < 0.9) location.values = by_value->phrase;
+  return location;
+}
+
 }  // namespace
 
 std::vector<std::string> Location::phrases() const {
@@ -140,18 +172,25 @@ Location locate_wrong(const Answered& answered, std::span<const JudgedOutput::Pi
   }
   if (places.empty()) return {};
 
-  Location location;
-  std::optional<Likeness> by_value;
-  for (const Measure& measure : measures_of(answered, pieces)) {
-    std::optional<Likeness> range = common_range(measure, places);
-    if (!measure.is_position) {
-      if (range && (!by_value || range->share < 0.9 * by_value->share)) by_value = range;
-      continue;
-    }
-    if (range) location.ranges.push_back(range->phrase);
-    if (const auto lanes = common_lanes(measure, places)) location.lanes.push_back(lanes->phrase);
+  Measures measures(answered);
+  for (const JudgedOutput::Piece& piece : pieces) measures.add(answered.call, piece.range);
+  return location_of(measures, places);
+}
+
+Location locate_sightings(const Answered& answered, std::span<const Sighting> sightings) {
+  // The start of the one output stands for all elements.
+  constexpr u64 kUsualElements = 16'384;
+  Measures measures(answered);
+  measures.add(answered.call,
+               {0, std::min(whole_output(answered.profile, answered.call).count, kUsualElements)});
+  std::vector<size_t> places;
+  for (const auto& [call, position] : sightings) {
+    places.push_back(measures.size());
+    measures.add(call, {position, 1});
   }
-  if (by_value && by_value->share < 0.9) location.values = by_value->phrase;
+  Location location = location_of(measures, places);
+  // First wrong elements come early.
+  location.ranges.clear();
   return location;
 }
 

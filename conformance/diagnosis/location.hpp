@@ -18,4 +18,13 @@ struct Location {
 Location locate_wrong(const Answered& answered, std::span<const JudgedOutput::Piece> pieces,
                       std::span<const WrongElement> wrong);
 
+// The first wrong element of a call that differs from the answered one only in its keys.
+struct Sighting {
+  Call call;
+  u64 position;
+};
+
+// Where one output has too few wrong elements to tell.
+Location locate_sightings(const Answered& answered, std::span<const Sighting> sightings);
+
 }  // namespace conform

@@ -9,15 +9,20 @@ Ask usual_ask(Lab& lab) {
 }
 
 Ask ask_for(Lab& lab, const Failure& failed) {
-  constexpr int kCallsOfALaw = 3;
+  constexpr int kCallsOfALaw = 4;
   const SelfLaw* law = lab.session.profile.has_oracle() ? nullptr : self_law_of(failed);
   if (law == nullptr) return usual_ask(lab);
   return [&lab, law](const Request& request) -> Observation {
     if (!lab.can_ask(request) || !law->applies(lab.session.profile, request.call)) return {};
-    return lab.try_out(
+    Observation seen = lab.try_out(
         request,
         [law](Probe& probe, const Request& sent, Array&) { law->require(probe, sent.call); },
         kCallsOfALaw);
+    // The law has put the fault down to a longer split.
+    if (seen.failure && seen.failure->grounds == kSiblingsMatter &&
+        seen.failure->sent->call.num != request.call.num)
+      seen.failure.reset();
+    return seen;
   };
 }
 

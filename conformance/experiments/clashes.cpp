@@ -14,7 +14,7 @@
 namespace conform {
 namespace {
 
-constexpr size_t kMostClashStudies = 4;
+constexpr size_t kMostClashStudies = 6;
 // A narrowing must foretell so many clashes of other numbers.
 constexpr int kClashesForetold = 6;
 // Equal draws of this length are of one stream.
@@ -22,15 +22,19 @@ constexpr u64 kTellingLength = 1031;
 
 Int number_in(const Call& call) { return call.op == Op::key ? call.seed : call.value; }
 
+// What two numbers have in common.
+enum class Depth { key, stream, stretch };
+
 struct StudiedClash {
   std::shared_ptr<Finding> finding;
   std::optional<Narrowing> narrowing;
-  std::set<Op> right_samplers;
+  Depth depth = Depth::key;
+  std::set<Feature> right_samplers;
 
-  [[nodiscard]] bool explains(const Failure& failed) const {
+  [[nodiscard]] bool could_explain(const Failure& failed) const {
     const Clash& clash = *failed.clash;
     return failed.sent->call.op == finding->op &&
-           !(clash.sampler && right_samplers.contains(clash.sampler->op)) &&
+           !(clash.sampler && right_samplers.contains(*clash.sampler)) &&
            (!narrowing ||
             narrowing->of(clash.number) == narrowing->of(number_in(failed.sent->call)));
   }
@@ -47,18 +51,21 @@ class ClashStudy {
         one_(clash_.number),
         other_(number_in(request_.call)) {}
 
-  std::optional<StudiedClash> carry_out() {
-    for (const Depth depth : {Depth::key, Depth::stream, Depth::stretch}) {
+  // It takes few requests. Where the draws are not equal, the case has seen them overlap.
+  Depth find_depth() {
+    for (const Depth depth : {Depth::key, Depth::stream}) {
       depth_ = depth;
-      if (clash(one_, other_).value_or(false)) return study();
+      if (clash(one_, other_).value_or(false)) return depth_;
     }
-    return std::nullopt;
+    return depth_ = Depth::stretch;
+  }
+
+  std::optional<StudiedClash> carry_out() {
+    find_depth();
+    return clash(one_, other_).value_or(false) ? std::optional(study()) : std::nullopt;
   }
 
  private:
-  // What the two numbers have in common.
-  enum class Depth { key, stream, stretch };
-
   [[nodiscard]] Request request_for(Int number) const {
     Request request = request_;
     (request.call.op == Op::key ? request.call.seed : request.call.value) = number;
@@ -66,6 +73,7 @@ class ClashStudy {
   }
 
   std::optional<Array> key_of(Int number) {
+    if (!lab_.can_ask(request_for(number))) return std::nullopt;
     if (!keys_.contains(number)) {
       Observation seen =
           lab_.try_out(request_for(number), [](Probe& probe, const Request& sent, Array& key) {
@@ -117,13 +125,13 @@ class ClashStudy {
     return true;
   }
 
-  // A bit that cannot be set in a number that the backend takes goes with the one below it.
+  // Where numbers are signed, the top bit cannot be set, and goes with the one below it.
   u64 ignored_bits() {
     const Int base = dice_.below(u64{1} << 31);
     u64 ignored = 0;
     bool is_ignored = false;
     for (int bit = 0; bit < bits_; ++bit) {
-      is_ignored = clash(base, base ^ pow2(bit)).value_or(is_ignored);
+      is_ignored = clash(base, base ^ pow2(bit)).value_or(is_ignored && bit + 1 == bits_);
       ignored |= u64{is_ignored} << bit;
     }
     return ignored;
@@ -190,17 +198,24 @@ class ClashStudy {
 
   // The keys differ, so the fault is in what reads them.
   std::string stream_text(StudiedClash& studied) {
-    std::vector<std::string> wrong;
+    const Feature own = *clash_.sampler;
+    std::map<Op, std::vector<DType>> wrong{{own.op, {own.dtype}}};
+    bool are_all_wrong = true;
     for (const Feature sampler : lab_.session.description.features) {
-      if (!draws(sampler.op) || (sampler.dtype != operation(sampler.op).usual_dtype) ||
-          sampler.op == clash_.sampler->op)
-        continue;
+      if (!draws(sampler.op) || sampler == own) continue;
       const auto is_same = have_one_stream(one_, other_, sampler);
-      if (is_same.value_or(false)) wrong.push_back(name(sampler.op));
-      if (!is_same.value_or(true)) studied.right_samplers.insert(sampler.op);
+      are_all_wrong &= is_same.value_or(false);
+      if (is_same.value_or(false)) wrong[sampler.op].push_back(sampler.dtype);
+      if (!is_same.value_or(true)) studied.right_samplers.insert(sampler);
     }
-    wrong.insert(wrong.begin(), name(clash_.sampler->op));
-    const std::string samplers = fmt::format("{}", fmt::join(wrong, " or "));
+    std::vector<std::string> names;
+    for (const auto& [op, dtypes] : wrong) {
+      const bool is_whole = std::ranges::count(studied.right_samplers, op, &Feature::op) == 0;
+      if (is_whole) names.push_back(name(op));
+      for (const DType dtype : is_whole ? std::vector<DType>{} : dtypes)
+        names.push_back(name(Feature{op, dtype}));
+    }
+    const std::string samplers = fmt::format("{}", fmt::join(names, " or "));
     if (!studied.right_samplers.empty()) studied.finding->features = {"the operation " + samplers};
     std::vector<u64> words;
     const Array first = key_of(one_).value();
@@ -210,7 +225,7 @@ class ClashStudy {
     }
     return fmt::format("{} give keys that differ in word {}, and yet the same values from {}",
                        pair_text(), fmt::join(words, " and "),
-                       studied.right_samplers.empty() ? "every sampler" : samplers);
+                       are_all_wrong && wrong.size() > 1 ? "every sampler" : samplers);
   }
 
   StudiedClash study() {
@@ -223,10 +238,13 @@ class ClashStudy {
     studied.narrowing ? shrink_by(*studied.narrowing) : shrink_pair();
     if (depth_ == Depth::stream && key_of(one_) == key_of(other_)) depth_ = Depth::key;
 
+    studied.depth = depth_;
     Finding& finding = *studied.finding;
     finding.op = request_.call.op;
     finding.id = fmt::format("{}-{}", finding.op == Op::key ? "seed" : "fold",
-                             studied.narrowing ? studied.narrowing->id : "clash");
+                             studied.narrowing          ? studied.narrowing->id
+                             : depth_ == Depth::stretch ? "overlap"
+                                                        : "clash");
     finding.outcome = depth_ == Depth::key      ? pair_text() + " give the same key"
                       : depth_ == Depth::stream ? stream_text(studied)
                                                 : overlap_text();
@@ -269,12 +287,16 @@ void investigate_clashes(Lab& lab, RunResult& run) {
   std::vector<StudiedClash> known;
   size_t studies = 0;
   for (Failure* failed : open) {
-    const auto found =
-        std::ranges::find_if(known, [&](const StudiedClash& one) { return one.explains(*failed); });
+    ClashStudy study(lab, *failed);
+    // A pair with no rule says nothing of the next, so that is studied too while there are studies.
+    const auto found = std::ranges::find_if(known, [&](const StudiedClash& one) {
+      return one.could_explain(*failed) &&
+             (one.narrowing || ((one.depth == Depth::stretch || studies >= kMostClashStudies) &&
+                                study.find_depth() == one.depth));
+    });
     if (found != known.end()) {
       failed->finding = found->finding;
-    } else if (auto studied = ++studies <= kMostClashStudies ? ClashStudy(lab, *failed).carry_out()
-                                                             : std::nullopt) {
+    } else if (auto studied = ++studies <= kMostClashStudies ? study.carry_out() : std::nullopt) {
       failed->finding = known.emplace_back(std::move(*studied)).finding;
     }
   }

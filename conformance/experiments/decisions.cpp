@@ -42,6 +42,7 @@ class DecisionStudy {
   explicit DecisionStudy(Specimen specimen) : specimen_(std::move(specimen)) {}
 
   Study carry_out() {
+    drop_traits(specimen_);
     drop_batch();
     shrink_shape();
     for (const Parameter& parameter : operation(specimen_.call().op).parameters) {
@@ -133,8 +134,7 @@ void investigate_decisions(Lab& lab, RunResult& run) {
   std::vector<Failure*> open;
   for (CaseResult& result : run.cases) {
     if (is_failure(result.outcome) && result.failure->sent &&
-        (result.failure->symptom == Symptom::accepted_invalid ||
-         result.failure->grounds == kVariantsDisagree))
+        (result.failure->symptom == Symptom::accepted_invalid || result.failure->is_disagreement()))
       open.push_back(&*result.failure);
   }
   std::ranges::stable_sort(open, {}, [](const Failure* one) { return one->elements - 1; });
@@ -143,6 +143,7 @@ void investigate_decisions(Lab& lab, RunResult& run) {
   for (Failure* failed : open) {
     const auto found = std::ranges::find_if(known, [&](const auto& one) {
       return one.first->grounds_start() == failed->grounds_start() &&
+             (!failed->is_disagreement() || one.first->sent->call.op == failed->sent->call.op) &&
              meets(*failed->sent, one.second);
     });
     if (found != known.end()) {
@@ -152,7 +153,9 @@ void investigate_decisions(Lab& lab, RunResult& run) {
     if (++studies > kMostDecisionStudies) continue;
     const Ask ask = failed->symptom == Symptom::accepted_invalid ? ask_to_refuse(lab, *failed)
                                                                  : ask_to_agree(lab);
-    const auto is_same = [&](const Failure& seen) { return seen.symptom == failed->symptom; };
+    const auto is_same = [&](const Failure& seen) {
+      return seen.symptom == failed->symptom && seen.grounds_start() == failed->grounds_start();
+    };
     Observation seen = ask(*failed->sent);
     if (!seen.failure || !is_same(*seen.failure)) continue;
     const Call& call = failed->sent->call;
@@ -165,7 +168,7 @@ void investigate_decisions(Lab& lab, RunResult& run) {
     Study study = is_valid ? study_alone(lab.session, std::move(specimen))
                            : DecisionStudy(std::move(specimen)).carry_out();
     study.finding.id = name(failed->symptom);
-    if (failed->grounds == kVariantsDisagree) study.finding.text = study.message;
+    if (failed->is_disagreement()) study.finding.text = study.message;
     failed->finding = std::make_shared<Finding>(std::move(study.finding));
     known.emplace_back(failed, std::move(study.needs));
   }

@@ -52,9 +52,10 @@ bool can_be_studied(const Lab& lab, const CaseResult& result) {
   if (!is_failure(result.outcome) || !result.failure->sent) return false;
   const Failure& failure = *result.failure;
   const bool has_oracle = lab.session.profile.has_oracle();
+  if (const SelfLaw* law = self_law_of(failure))
+    return !has_oracle && law->applies(lab.session.profile, failure.sent->call);
   if (failure.symptom == Symptom::law_broken)
-    return !has_oracle && (self_law_of(failure) != nullptr ||
-                           (failure.difference && lab.has_plain_twin(*failure.sent)));
+    return !has_oracle && failure.difference && lab.has_plain_twin(*failure.sent);
   return std::ranges::count(kSymptoms, failure.symptom) > 0 &&
          (failure.symptom != Symptom::wrong_values || (failure.difference && has_oracle));
 }

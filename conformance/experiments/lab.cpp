@@ -28,7 +28,8 @@ bool costs_a_restart(Symptom symptom) {
 }
 
 Array accepted_output(Probe& probe, const Request& request) {
-  if (probe.profile.in_scope(request.call) || request.out_view || !request.windows.empty())
+  if ((!refusal(probe.profile, request.call) && probe.profile.in_scope(request.call)) ||
+      request.out_view || !request.windows.empty())
     return probe.get(request);
   std::optional<Array> output = probe.get_unless_refused(request);
   if (!output) Probe::skip(Skip::refused_argument, "");
@@ -64,10 +65,17 @@ bool Lab::can_ask(const Request& request) const {
   const Call call = request.effective_call();
   const Range whole = whole_output(profile, call);
   const auto is_within = [&](const Range& window) { return window.end() <= whole.count; };
+  // With no oracle, the backend may take more than it must.
+  const Bounds wide = call.op == Op::key && session.description.seed_bits == 64
+                          ? Bounds{-pow2(63), pow2(64) - 1}
+                          : Bounds{0, pow2(32) - 1};
+  const bool is_wide =
+      !profile.has_oracle() &&
+      (draws(call.op)
+           ? !refusal(profile, call) && has_meaning(call)
+           : call.op != Op::split && wide.contain(call.op == Op::key ? call.seed : call.value));
   return profile.has(call.feature()) && session.description.features.contains(call.feature()) &&
-         !refusal(profile, call) &&
-         (profile.in_scope(call) ||
-          (!profile.has_oracle() && draws(call.op) && has_meaning(call))) &&
+         (is_wide || (!refusal(profile, call) && profile.in_scope(call))) &&
          std::ranges::all_of(request.windows, is_within);
 }
 

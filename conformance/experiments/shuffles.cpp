@@ -76,15 +76,14 @@ std::optional<Finding> study_shuffle(Lab& lab, const Failure& failed) {
 }  // namespace
 
 void investigate_shuffles(Lab& lab, RunResult& run) {
-  std::optional<std::shared_ptr<Finding>> finding;
+  // One study can take a quarter of the lab's requests, so each dtype has one.
+  std::map<Feature, std::shared_ptr<Finding>> findings;
   for (CaseResult& result : run.cases) {
     if (!is_failure(result.outcome) || result.failure->grounds != kUnevenShuffle) continue;
-    // One study takes a quarter of the lab's requests.
-    if (!finding) {
-      const auto found = study_shuffle(lab, *result.failure);
-      finding = found ? std::make_shared<Finding>(*found) : nullptr;
-    }
-    result.failure->finding = *finding;
+    const auto [own, is_new] = findings.try_emplace(result.failure->sent->call.feature());
+    if (const auto found = is_new ? study_shuffle(lab, *result.failure) : std::nullopt)
+      own->second = std::make_shared<Finding>(*found);
+    result.failure->finding = own->second;
   }
 }
 

@@ -91,6 +91,36 @@ bool goes_by_words(const Specimen& specimen) {
          specimen.seen().failure->difference->wrong * 8 < specimen.elements();
 }
 
+// What the first wrong elements of many keys have in common, where each draw has few.
+std::optional<std::string> where_with_other_keys(const Session& session, Specimen witness,
+                                                 Location& location) {
+  constexpr u64 kMostSightings = 48;
+  constexpr u64 kMostValuesSearched = u64{1} << 22;
+  const Request given = witness.request();
+  const Observation seen = witness.seen();
+  const auto& difference = seen.failure->difference;
+  if (!seen.failure->evidence || !draws(given.call.op) || !witness.has_other_keys() ||
+      witness.kept_words != 0 || !given.windows.empty() || difference->wrong > 4 * kMostSightings ||
+      difference->wrong * 16 > difference->compared)
+    return std::nullopt;
+  std::vector<Sighting> sightings;
+  const u64 tries = std::min(2 * kMostSightings, kMostValuesSearched / witness.elements());
+  for (u64 turn = 0;
+       turn < tries && sightings.size() < kMostSightings && turn < 8 + 4 * sightings.size();
+       ++turn) {
+    if (witness.adopt(rekeyed(given, 0, witness.dice)) == Specimen::Answer::fails)
+      sightings.push_back({witness.call(), witness.first_wrong()});
+  }
+  if (sightings.empty()) return std::nullopt;
+  const Call call = given.effective_call();
+  const JudgedOutput output(seen.output);
+  location =
+      locate_sightings({session.profile, call, output, session.description.normal}, sightings);
+  if (location.phrases().empty()) return std::nullopt;
+  return fmt::format("in {} draws with other keys, the first wrong element is always where {}",
+                     sightings.size(), fmt::join(location.phrases(), " and "));
+}
+
 }  // namespace
 
 Described describe_output(const Session& session, const Request& request, const Observation& seen,
@@ -124,6 +154,7 @@ Finding bare_finding(const Failure& failure) {
                   .summary = request_text(request),
                   .outcome = failure.message,
                   .elements = failure.elements};
+  if (failure.beside) finding.earlier = json_line(request_json(*failure.beside));
   if (const auto& difference = failure.difference) {
     finding.outcome =
         fmt::format("{}element {} is {}, not {}", failure.evidence ? "" : failure.message + ": ",
@@ -160,7 +191,9 @@ Study study_alone(const Session& session, Specimen specimen) {
   Study study{
       bare_finding(*specimen.seen().failure), specimen.needs(), {}, witness, specimen.request(),
       specimen.seen().failure->message};
-  auto [identity, location] = describe_output(session, witness, seen);
+  Described described = describe_output(session, witness, seen);
+  Identity& identity = described.identity;
+  Location& location = described.location;
   identity = identity_in_wider_dtypes(session, telling, features.right_dtypes, identity);
   // Positions are of most use in the call that is printed.
   if (identity.layer == Layer::layout && identity.id != kNeverWritten &&
@@ -187,6 +220,9 @@ Study study_alone(const Session& session, Specimen specimen) {
   if (!phrases.empty()) {
     finding.where = fmt::format("in one draw of {}, only where {}", grouped(seen.failure->elements),
                                 fmt::join(phrases, " and "));
+  } else if (const auto where =
+                 is_placed ? std::nullopt : where_with_other_keys(session, telling, location)) {
+    finding.where = *where;
   } else if (study.needs.empty() && (identity.id == kUnrelated || identity.id == kInaccurate) &&
              seen.failure->evidence && difference->wrong * 64 < difference->compared) {
     finding.where =

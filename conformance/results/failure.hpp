@@ -128,7 +128,8 @@ inline constexpr const char* kStateStands = "state stands";
 inline constexpr const char* kNoPermutation = "no permutation";
 inline constexpr const char* kUnevenShuffle = "uneven shuffle";
 inline constexpr const char* kNumbersClash = "numbers clash";
-inline constexpr const char* kVariantsDisagree = "variants disagree";
+inline constexpr const char* kVariantAccepts = "variant accepts";
+inline constexpr const char* kVariantRefuses = "variant refuses";
 
 // Another seed or fold value than a request's, which gives the same key or a part of its stream.
 struct Clash {
@@ -158,13 +159,18 @@ struct Failure {
   std::shared_ptr<const Request> sent;
   std::shared_ptr<const ProgramRequest> sent_program;
   std::string whole_request;
-  std::optional<Clash> clash;        // reports do not store it
+  // Reports store neither. `beside` is the call that a law compared `sent` with.
+  std::optional<Clash> clash;
+  std::shared_ptr<const Request> beside;
   bool each_is_allowed = false;      // of the replies that break a law. Reports do not store it
   std::shared_ptr<Finding> finding;  // shared by the failures that it explains
 
   // Then `request` is only the latest, and the fault need not be in it.
   [[nodiscard]] bool is_of_many_calls() const {
     return symptom == Symptom::law_broken && !difference && grounds.empty();
+  }
+  [[nodiscard]] bool is_disagreement() const {
+    return grounds == kVariantAccepts || grounds == kVariantRefuses;
   }
   // The first words of the grounds, less their numbers: the rest tends to vary with the call.
   [[nodiscard]] std::string grounds_start() const;

@@ -28,7 +28,7 @@ void search_for_repeat(Probe& probe, Feature sampler, const std::vector<Array>& 
   if (!found) return;
   const auto [one, other] = *found;
   const std::string complaint =
-      one.index == 0 && other.index == 0
+      draws[one.draw].bytes == draws[other.draw].bytes && one.draw != other.draw
           ? label(other.draw) + " gives the same values as " + label(one.draw)
           : fmt::format("streams overlap: {} from element {} repeats {} from element {}{}",
                         label(other.draw), grouped(other.index), label(one.draw),

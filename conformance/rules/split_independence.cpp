@@ -32,13 +32,15 @@ void distinct_cases(Cases& cases) {
   });
 }
 
-void require_no_overlap(Probe& probe, const std::vector<Array>& keys, Extent extent = kBulk) {
+void require_no_overlap(Probe& probe, const std::vector<Array>& keys, Extent extent = kBulk,
+                        const OnOverlap& on_overlap = {}) {
   const Feature source = source_of(probe);
   std::vector<Array> draws;
   draws.reserve(keys.size());
   for (const Array& key : keys) draws.push_back(draw_from(probe, source, key, extent.length));
-  require_no_repeat(probe, source, draws,
-                    [](size_t number) { return fmt::format("key {}", number); });
+  require_no_repeat(
+      probe, source, draws, [](size_t number) { return fmt::format("key {}", number); },
+      on_overlap);
 }
 
 // Of the keys that these calls of key or fold_in make, with the numbers from 0 on.
@@ -75,7 +77,12 @@ void overlap_cases(Cases& cases) {
     std::vector<Array> keys{probe.keys()};
     for (int value = 0; value < 9; ++value)
       keys.push_back(probe.get(fold_in_call(keys.front(), value)));
-    require_no_overlap(probe, keys);
+    require_no_overlap(probe, keys, kBulk,
+                       [&](size_t one, size_t other, const std::string& complaint) {
+                         if (one == 0) return probe.require_but_for_chance(false, complaint);
+                         probe.report_clash(fold_in_call(keys.front(), other - 1),
+                                            {one - 1, source_of(probe), kBulk.length}, complaint);
+                       });
   });
   if (!cases.profile.has_oracle()) {
     cases.add("long-siblings", {kSplit},
@@ -107,16 +114,21 @@ void sibling_count_cases(Cases& cases) {
       cases.add(kSplit, shape_text(batch) + "/" + std::to_string(fewer), [=](Probe& probe) {
         const Array keys = probe.keys(batch);
         const Array many = probe.get(split_call(keys, kBulk.length));
-        probe.same("a child is the same among fewer siblings",
-                   take(many, child_axis(probe.profile, keys), {0, static_cast<u64>(fewer)}),
-                   probe.get(split_call(keys, fewer)), kSiblingsMatter);
+        const Array due = take(many, child_axis(probe.profile, keys), {0, static_cast<u64>(fewer)});
+        const Array few = probe.get(split_call(keys, fewer));
+        // With no oracle, further splits say which of the two is wrong.
+        if (!probe.profile.has_oracle() && few.bytes != due.bytes) {
+          require_same_among_others(probe, split_call(keys, kBulk.length));
+          probe.refer_to({split_call(keys, fewer)}, split_call(keys, kBulk.length));
+        }
+        probe.same("a child is the same among fewer siblings", due, few, kSiblingsMatter);
       });
     }
     for (const u64 many : {kBulk.length, u64{kManyChildren}, batch.empty() ? u64{66'001} : 8195}) {
       if (cases.profile.has_oracle()) break;
       cases.add(kSplit, fmt::format("{}/{}", shape_text(batch), many),
                 [=](Probe& probe) {
-                  require_same_among_more(
+                  require_same_among_others(
                       probe, split_call(probe.keys(batch), static_cast<std::int64_t>(many)));
                 },
                 {.shape_only = !batch.empty(), .heavy = true});

@@ -106,7 +106,7 @@ void History::retry(const Cause& cause) {
   const size_t smallest = cause.cases.front();
   // Other findings have shown that one request is enough.
   if (!could_depend_on_history(smallest) ||
-      (cause.finding && cause.id != kHiddenState && cause.finding->earlier.empty()))
+      (cause.finding && cause.id != kHiddenState && !cause.finding->needs_any({Factor::history})))
     return;
   const bool fails_alone = reproduces({smallest});
   if (fails_alone && cause.id != kHiddenState) return;

@@ -337,6 +337,17 @@ TEST_CASE("a graph that keeps one word of its first key is said to") {
   CHECK_THAT(cause.text, Contains("but for its word 1"));
 }
 
+TEST_CASE("where one draw has too few wrong values to place them, many keys do") {
+  const Cause cause =
+      only_cause({.damage =
+                      [](const Element& e) {
+                        const double z = float_value(e.dtype, e.bits);
+                        return std::abs(z) > 3.5 && e.bits % 16 == 0 ? e.bits + 999 : e.bits;
+                      }},
+                 "known-answers/large/normal-f32/107520");
+  CHECK_THAT(cause.text, Contains("draws with other keys") && Contains("magnitude is about 3.5"));
+}
+
 TEST_CASE("a period of sizes need not be a power of two") {
   const Cause cause =
       only_cause({.damage =

@@ -3,6 +3,7 @@
 
 #include "causes_of.hpp"
 #include "conformance/diagnosis/kinship.hpp"
+#include "vectors/encoding/text.hpp"
 #include "vectors/inputs/invalid_calls.hpp"
 
 namespace conform {
@@ -75,10 +76,10 @@ TEST_CASE("two seeds that clash by themselves are given no rule") {
 
 TEST_CASE("a sampler that reads part of its key is told from a seed that is cut short") {
   const Mutant mutant{.misread = [](Call& call) {
-    if (call.op == Op::bernoulli) call.key.set(0, 0);
+    if (call.feature() == Feature{Op::bernoulli, DType::f32}) call.key.set(0, 0);
   }};
   CHECK_THAT(cause_under_laws(mutant, {"seeds/wide/bernoulli-*", "seeds/wide/uniform-f32/*"}),
-             Contains("keys that differ in word 0, and yet the same values from bernoulli"));
+             Contains("keys that differ in word 0, and yet the same values from bernoulli-f32"));
 }
 
 TEST_CASE("a fold value that is cut short is one cause, for keys and for streams") {
@@ -108,11 +109,64 @@ TEST_CASE("a split that gives equal parents fails the case that splits them agai
 }
 
 TEST_CASE("children that change in a long split are caught, and the length is found") {
-  const Mutant mutant{.damage = [](const Element& e) {
-    return e.call.op == Op::split && e.call.num > 5000 ? scrambled(e) : e.bits;
+  for (const std::int64_t limit : {100, 1024, 2001, 4096, 5000, 65'536}) {
+    const Mutant mutant{.damage = [=](const Element& e) {
+      return e.call.op == Op::split && e.call.num >= limit ? scrambled(e) : e.bits;
+    }};
+    CHECK_THAT(cause_under_laws(mutant, {"split-independence/sibling-count/split/scalar/*"}),
+               Contains("only with " + amount_text(limit) + " children or more"));
+  }
+}
+
+TEST_CASE("a fault of one sampler's state does not hide one of all seeds") {
+  const Mutant mutant{.behave = [](const Model& model, const Request& request) {
+    Reply reply = model.answer(request);
+    if (reply.next_key && request.call.op == Op::uniform) {
+      reply.next_key = request.call.key;
+      reply.next_key->set(1, request.call.key[1] + 1);
+    }
+    if (request.call.op == Op::normal) reply.next_key = request.call.key;
+    return reply;
   }};
-  CHECK_THAT(cause_under_laws(mutant, {"split-independence/sibling-count/split/scalar/4096"}),
-             Contains("among fewer siblings") && Contains("children"));
+  ModelBackend backend(stand_in(), &mutant);
+  CHECK(causes_under_laws(backend, {"next-key/successive-draws/normal-f32/moves-on",
+                                    "next-key/neighbouring-seeds/*"})
+            .size() == 2);
+}
+
+TEST_CASE("variants that disagree on two operations are two causes") {
+  const Mutant mutant{.behave = [](const Model& model, Request request) {
+    if (request.variant && request.call.op == Op::split) request.call.num = 1;
+    if (request.variant && request.call.op == Op::randint)
+      request.call.int_high = request.call.int_low + 1;
+    return model.answer(request);
+  }};
+  ModelBackend backend(stand_in(), &mutant);
+  CHECK(causes_under_laws(backend, {"refusals/variants-agree/split/*",
+                                    "refusals/variants-agree/randint-i32/empty"})
+            .size() == 2);
+}
+
+TEST_CASE("a crash on a wide seed is shrunk") {
+  const Mutant mutant{.behave = [](const Model& model, const Request& request) {
+    if (request.call.seed >= pow2(40)) throw BackendLost(BackendLost::Kind::crash, "it ends", "");
+    return model.answer(request);
+  }};
+  CHECK_THAT(cause_under_laws(mutant, {"seeds/wide/all-bits"}), Contains("2^40 or more"));
+}
+
+TEST_CASE("with no oracle, more than eight dimensions may be refused, and eight may not") {
+  for (const size_t most : {7, 8}) {
+    const Mutant mutant{.behave = [=](const Model& model, const Request& request) {
+      return request.call.shape.size() > most ? Reply{Status::invalid, "too many"}
+                                              : model.answer(request);
+    }};
+    ModelBackend backend(stand_in(), &mutant);
+    CHECK(causes_under_laws(
+              backend, {"distribution/repeats/uniform-f32/2x*", "batching/vmap/uniform-f32/2x*",
+                        "batching/vmap/uniform-f32/large/2x2x*"})
+              .size() == 8 - most);
+  }
 }
 
 TEST_CASE("a state that moves too little is shrunk") {
