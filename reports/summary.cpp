@@ -5,6 +5,7 @@
 #include <map>
 #include <regex>
 
+#include "conformance/results/spec_numbers.hpp"
 #include "conformance/results/verdict.hpp"
 
 namespace conform {
@@ -299,7 +300,9 @@ std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed) {
   for (const RuleText& rule : run.rules) {
     if (rule.id != failed.rule) continue;
     add_detail(details, "rule", rule.sentence);
-    add_detail(details, "spec", fmt::format("{}", fmt::join(rule.spec, ", ")));
+    add_detail(
+        details, "spec",
+        fmt::format("{}", fmt::join(spec_numbers(run.profile, rule.spec, *failed.failure), ", ")));
   }
   std::ranges::move(details_of(*failed.failure), std::back_inserter(details));
   add_command(details, "replay", failed.failure->command);

@@ -58,10 +58,19 @@ void require_row_as_alone(Probe& probe, const Call& call, const Rows& rows, u64 
       "each key of a batch gives what it would alone, and that of row {} does not", grouped(row));
   const bool can_trace =
       gives_keys(call.op) || rows.length() * bits_in_a_value(call.feature()) >= kBitsToTrace;
+  bool is_traced = false;
   for (u64 other = 0; can_trace && other < key_count(call); ++other) {
     if (other == row || !std::ranges::equal(rows.bytes(other), rows.bytes(row))) continue;
     claim += fmt::format("; it has the values of row {}", grouped(other));
+    is_traced = true;
     break;
+  }
+  if (!is_traced && !probe.profile.has_oracle() && key_count(call) > 1) {
+    Call same_keys = call;
+    for (u64 at = 0; at < call.key.size(); ++at)
+      same_keys.key.set(at, single.key[at % single.key.size()]);
+    if (same_keys != call && Rows(probe, same_keys)[row] != rows[row])
+      claim += "; it changes with the keys of other rows";
   }
   probe.refer_to({call}, single);
   probe.same(claim, alone, rows[row], kUnlikeAlone);

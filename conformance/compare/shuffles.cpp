@@ -27,11 +27,7 @@ Shuffles::Shuffles(u64 length)
       one_cycle_{"a permutation that is one cycle, so that no element stays in its place,", 0, 0,
                  1 / static_cast<double>(length)},
       // A stable sort by too few random bits leaves ties in order. Those of one f32 are allowed.
-      rises_{"a rise from an even element to the next, such as ties in a sort give,",
-             0,
-             0,
-             0.5,
-             0.5,
+      rises_{"a rise from an even element to the next",  0, 0, 0.5, 0.5,
              0.5 + static_cast<double>(length) * 0x1p-24} {
   for (u64 index = 0; index < length; ++index) ++sizes_[part_of(index)];
   for (u64 cell = 0; cell < parts_ * parts_; ++cell) {

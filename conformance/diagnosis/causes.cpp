@@ -178,9 +178,11 @@ class Grouping {
       constexpr std::array<std::string_view, 5> kSayingLess{kInaccurate, kOutOfRange, kConstant,
                                                             kLeftZero, kUnrelated};
       const auto place = std::ranges::find(kSayingLess, finding->id);
-      return std::tuple(place == kSayingLess.end() ? 0 : place - kSayingLess.begin() + 1,
-                        finding->op == Op::fold_in, finding->conditions.size(),
-                        finding->text.empty(), finding->elements - 1);
+      const bool says_less = place != kSayingLess.end();
+      return std::tuple(says_less,
+                        says_less && (finding->where.empty() || finding->id == kUnrelated),
+                        place - kSayingLess.begin(), finding->op == Op::fold_in,
+                        finding->conditions.size(), finding->text.empty(), finding->elements - 1);
     });
     return all;
   }

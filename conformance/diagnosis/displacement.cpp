@@ -153,10 +153,39 @@ std::optional<Identity> find_in_longer_streams(const Answered& answered,
   return std::nullopt;
 }
 
+// Of keys and children, or of rows and columns.
+std::optional<Identity> find_swapped_axes(const Answered& answered,
+                                          std::span<const WrongElement> wrong) {
+  constexpr u64 kLargestTurned = u64{1} << 17;
+  const Call& call = answered.call;
+  Shape shape = output_shape(answered.profile, call);
+  const u64 words = gives_keys(call.op) ? answered.profile.key_width : 1;
+  if (gives_keys(call.op)) shape.pop_back();
+  const Range whole = whole_output(answered.profile, call);
+  if (shape.size() != 2 || whole.count > kLargestTurned || answered.output.size() != whole.count ||
+      static_cast<double>(wrong.size()) * bits_of_a_value(answered) < kBitsToClaim)
+    return std::nullopt;
+  const Expectation right = expect(answered.profile, call, whole, {answered.normal});
+  for (const u64 rows : {shape[0], shape[1]}) {
+    const u64 columns = shape[0] * shape[1] / rows;
+    bool holds = true;
+    for (u64 at = 0; holds && at < whole.count; ++at) {
+      const u64 source = at / words % rows * columns + at / words / rows;
+      holds = accepts(right, source * words + at % words, answered.output.data()[at]);
+    }
+    if (holds)
+      return Identity{"displaced",
+                      "the values are the right ones, with the output's two axes swapped",
+                      Layer::layout};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Identity> find_displacement(const Answered& answered,
                                           std::span<const WrongElement> wrong) {
+  if (auto swapped = find_swapped_axes(answered, wrong)) return swapped;
   wrong = wrong.first(std::min(wrong.size(), kElementsMatched));
   const Neighbourhood right(answered, wrong.front().position);
   const double searched = std::log2(static_cast<double>(right.size()));

@@ -169,8 +169,8 @@ class DrawIdentifier {
     constexpr u64 kWidestGap = 64;
     const u64 count = std::min<u64>(values_.size(), 1 << 16);
     const u64 length = surveyed_.draws.length;
-    if (!has_default_parameters(call_) || count < 16 * kWidestGap) return {};
-    const u64 sign = call_.op == Op::normal ? u64{1} << (width(dtype_) - 1) : 0;
+    if (count < 16 * kWidestGap) return {};
+    const u64 sign = call_.op == Op::normal && call_.mean == 0 ? u64{1} << (width(dtype_) - 1) : 0;
     std::vector<Count> counts;
     for (u64 gap = 1; gap <= kWidestGap; ++gap) {
       for (const u64 flip : std::set<u64>{0, sign}) {

@@ -22,19 +22,6 @@ constexpr size_t kFewestAlike = 24;
 constexpr size_t kElementsTried = 48;
 constexpr const char* kSomeBits = "some-bits";
 
-// "3, 8 to 15"
-std::string bits_text(u64 mask) {
-  std::vector<std::string> runs;
-  while (mask != 0) {
-    const int first = std::countr_zero(mask);
-    const int count = std::countr_one(mask >> first);
-    runs.push_back(count == 1 ? std::to_string(first)
-                              : fmt::format("{} to {}", first, first + count - 1));
-    mask &= ~low_bits(UINT64_MAX, first + count);
-  }
-  return fmt::format("{}", fmt::join(runs, ", "));
-}
-
 class Identifier {
  public:
   Identifier(const Answered& answered, const Request& request, std::span<const WrongElement> wrong,
@@ -48,27 +35,15 @@ class Identifier {
 
   [[nodiscard]] Identity identity() const {
     // The more particular goes first.
-    for (const auto look : {&Identifier::unwritten,
-                            &Identifier::flushed,
-                            &Identifier::zero,
-                            &Identifier::excluded_bound,
-                            &Identifier::not_finite,
-                            &Identifier::constant,
-                            &Identifier::rearranged_bits,
-                            &Identifier::narrower,
-                            &Identifier::another_call,
-                            &Identifier::displaced,
-                            &Identifier::other_threshold,
-                            &Identifier::other_rounding,
-                            &Identifier::other_formula,
-                            &Identifier::inaccurate,
-                            &Identifier::out_of_range,
-                            &Identifier::other_rounds,
-                            &Identifier::one_carry,
-                            &Identifier::some_bits,
-                            &Identifier::affine,
-                            &Identifier::other_bits,
-                            &Identifier::radius_or_angle}) {
+    for (const auto look :
+         {&Identifier::unwritten,       &Identifier::flushed,         &Identifier::zero,
+          &Identifier::excluded_bound,  &Identifier::not_finite,      &Identifier::constant,
+          &Identifier::rearranged_bits, &Identifier::narrower,        &Identifier::another_call,
+          &Identifier::displaced,       &Identifier::other_threshold, &Identifier::other_rounding,
+          &Identifier::other_formula,   &Identifier::inaccurate,      &Identifier::out_of_range,
+          &Identifier::other_rounds,    &Identifier::one_carry,       &Identifier::some_bits,
+          &Identifier::masked,          &Identifier::affine,          &Identifier::other_bits,
+          &Identifier::radius_or_angle}) {
       if (Found found = (this->*look)()) return *found;
     }
     return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
@@ -411,6 +386,27 @@ class Identifier {
     return Identity{kSomeBits,
                     fmt::format("values are right but for bits {}{}", bits_text(differing), how),
                     Layer::bits};
+  }
+
+  // Of randint: a mask would serve only if the width were a power of two.
+  [[nodiscard]] Found masked() const {
+    if (call_.op != Op::randint || wrong_.size() < kFewestAlike) return {};
+    const auto mask = static_cast<u64>(call_.int_high - call_.int_low - 1);
+    const auto is_within = [&](u64 bits) {
+      return (static_cast<u64>(integer_value(dtype_, bits) - call_.int_low) & ~mask) == 0;
+    };
+    const auto rightly =
+        std::ranges::count_if(wrong_, [&](const WrongElement& e) { return is_within(e.right); });
+    if (wrong_.size() - rightly < kFewestAlike ||
+        static_cast<size_t>(rightly) > wrong_.size() / 2 ||
+        !all([&](const WrongElement& e) { return is_within(e.actual); }))
+      return {};
+    return Identity{
+        kSomeBits,
+        fmt::format("each value, less `low`, has only bits that the width less 1 has, as "
+                    "if the width were taken for a power of two: {}",
+                    example(worst())),
+        Layer::transform};
   }
 
   // Each integer is off by the same power of two.

@@ -9,22 +9,6 @@
 namespace conform {
 namespace {
 
-// "bits 4 to 7 and 31 of the seed are"
-std::string ignored_text(const std::string& noun, u64 ignored, int bits) {
-  if (ignored == low_bits(UINT64_MAX, bits)) return fmt::format("the {} is", noun);
-  std::vector<std::string> runs;
-  for (u64 left = ignored; left != 0;) {
-    const int first = std::countr_zero(left);
-    const int count = std::countr_one(left >> first);
-    runs.push_back(count == 1 ? std::to_string(first)
-                              : fmt::format("{} to {}", first, first + count - 1));
-    left ^= low_bits(UINT64_MAX, count) << first;
-  }
-  const bool is_one = std::has_single_bit(ignored);
-  return fmt::format("bit{} {} of the {} {}", is_one ? "" : "s", fmt::join(runs, " and "), noun,
-                     is_one ? "is" : "are");
-}
-
 void add_mixes(const std::string& noun, int shift, std::vector<Narrowing>& all) {
   const auto add = [&](const char* how, u64 (*mix)(u64 high, u64 low, int shift)) {
     all.push_back(
@@ -60,9 +44,14 @@ void add_moduli(const std::string& noun, Int distance, std::vector<Narrowing>& a
 std::vector<Narrowing> narrowings_of(const std::string& noun, Int one, Int other, u64 ignored,
                                      int bits) {
   std::vector<Narrowing> all;
+  const bool is_one = std::has_single_bit(ignored);
   if (ignored != 0)
     all.push_back(
-        {"bits-ignored", ignored_text(noun, ignored, bits) + " ignored",
+        {"bits-ignored",
+         ignored == low_bits(UINT64_MAX, bits)
+             ? fmt::format("the {} is ignored", noun)
+             : fmt::format("bit{} {} of the {} {} ignored", is_one ? "" : "s", bits_text(ignored),
+                           noun, is_one ? "is" : "are"),
          [=](Int number) -> Int { return low_bits(static_cast<u64>(number), bits) & ~ignored; }});
   all.push_back({"sign-ignored", fmt::format("the sign of the {} is ignored", noun),
                  [](Int number) { return number < 0 ? -number : number; }});

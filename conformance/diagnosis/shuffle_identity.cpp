@@ -59,6 +59,37 @@ std::optional<std::string> unmoved_text(const std::vector<Array>& permutations) 
                      grouped(unmoved.size()), grouped(unmoved.front()), grouped(unmoved.back()));
 }
 
+// What the elements at one remainder have in common, if they lack much of the range.
+std::optional<std::string> lanes_text(const std::vector<Array>& permutations) {
+  const u64 length = permutations.front().size();
+  for (u64 period = 2;
+       period <= 8 && length * permutations.size() >= 256 * period && length >= 4 * period;
+       period *= 2) {
+    u64 least = length;
+    u64 greatest = 0;
+    for (const Array& one : permutations) {
+      for (u64 i = 0; i < length; i += period)
+        std::tie(least, greatest) = std::pair(std::min(least, one[i]), std::max(greatest, one[i]));
+    }
+    if (greatest - least < length * 3 / 4)
+      return fmt::format("where the index is a multiple of {}, there are only values from {} to {}",
+                         period, grouped(least), grouped(greatest));
+  }
+  return std::nullopt;
+}
+
+// Ties in a stable sort leave neighbours in order, wherever they are.
+bool has_ties(const std::vector<Array>& permutations) {
+  return std::ranges::all_of(std::array{1, 2}, [&](u64 first) {
+    Count rises = Count::at_most("", 0, 0.5);
+    for (const Array& one : permutations) {
+      for (u64 i = first; i < one.size(); i += 2, ++rises.trials)
+        rises.hits += one[i] > one[i - 1] ? 1 : 0;
+    }
+    return implausible({rises}, kChanceOfShuffleFit).has_value();
+  });
+}
+
 }  // namespace
 
 Identity identify_shuffle(const std::vector<Array>& permutations) {
@@ -70,12 +101,18 @@ Identity identify_shuffle(const std::vector<Array>& permutations) {
   if (const Count& cycle = shuffles.one_cycle(); cycle.trials > 32 && cycle.hits == cycle.trials)
     return {"one-cycle",
             start + "each is one cycle, as when a shuffle never lets an element swap with itself"};
+  if (const auto lanes = lanes_text(permutations)) return {"confined", start + *lanes};
   const std::string worst = start + implausible(shuffles.counts(), kFalseAlarmBudget).value_or("");
   if (length <= kLongestModelled && implausible(shuffles.places(), kFalseAlarmBudget) &&
       (swaps_with_any(shuffles, length, false) || swaps_with_any(shuffles, length, true)))
     return {"swaps-with-any",
             "values come to their places as when a shuffle swaps each element with any, and not "
             "just with those that are left: " +
+                worst};
+  if (!implausible(shuffles.places(), kFalseAlarmBudget) && has_ties(permutations))
+    return {"ties",
+            "neighbours are too often in order, as when a stable sort by too few random bits has "
+            "ties: " +
                 worst};
   return {kWrongDistribution, worst};
 }

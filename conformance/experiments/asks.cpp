@@ -1,11 +1,21 @@
 #include "conformance/experiments/asks.hpp"
 
 #include "conformance/cases/self_laws.hpp"
+#include "conformance/experiments/edits.hpp"
 
 namespace conform {
 
 Ask usual_ask(Lab& lab) {
   return [&lab](const Request& request) { return lab.ask(request); };
+}
+
+Ask ask_after_stranger(Lab& lab) {
+  return [&lab](const Request& request) {
+    Dice dice("stranger", 0);
+    if (takes_key(request.call.op) && lab.can_ask(request))
+      lab.replay(std::array{AnyRequest(rekeyed(request, 0, dice))});
+    return lab.ask(request);
+  };
 }
 
 Ask ask_for(Lab& lab, const Failure& failed) {

@@ -126,8 +126,7 @@ class ClashStudy {
   }
 
   // Where numbers are signed, the top bit cannot be set, and goes with the one below it.
-  u64 ignored_bits() {
-    const Int base = dice_.below(u64{1} << 31);
+  u64 ignored_bits(Int base) {
     u64 ignored = 0;
     bool is_ignored = false;
     for (int bit = 0; bit < bits_; ++bit) {
@@ -231,7 +230,8 @@ class ClashStudy {
   StudiedClash study() {
     StudiedClash studied{std::make_shared<Finding>()};
     if (depth_ != Depth::stretch) {
-      for (Narrowing& narrowing : narrowings_of(noun_, one_, other_, ignored_bits(), bits_)) {
+      for (Narrowing& narrowing :
+           narrowings_of(noun_, one_, other_, ignored_bits(dice_.below(u64{1} << 31)), bits_)) {
         if (!studied.narrowing && foretells(narrowing)) studied.narrowing = std::move(narrowing);
       }
     }
@@ -252,7 +252,12 @@ class ClashStudy {
     if (studied.narrowing) {
       finding.text = studied.narrowing->text + ": " + finding.text;
     } else if (depth_ != Depth::stretch) {
-      finding.text += "; no rule was found for which others do";
+      const u64 ignored = one_ < 0 ? 0 : ignored_bits(one_);
+      finding.text +=
+          std::popcount(ignored) > 1
+              ? fmt::format("; in the {} {}, though not in every one, bits {} are ignored", noun_,
+                            amount_text(one_), bits_text(ignored))
+              : "; no rule was found for which others do";
     }
     if (depth_ == Depth::stretch && clash_.sampler->op != Op::uniform &&
         is_apart_in({Op::uniform, DType::f32}))

@@ -290,13 +290,18 @@ class Investigation {
     // A range that is left is a bug of its own, whatever else is wrong with the integers.
     const bool must_leave_range =
         look_of(first) == Look::out_of_range && failed.sent->call.op == Op::randint;
-    Study made = study_alone(
-        session_, Specimen(lab_, ask_for(lab_, failed), *failed.sent, repeats.failing,
-                           [&](const Failure& seen) {
-                             return is_of_same_kind(first, seen) &&
-                                    (!must_leave_range || look_of(seen) == Look::out_of_range) &&
-                                    !is_of_other_lengths(failed, seen);
-                           }));
+    const auto study_by = [&](const Ask& ask) {
+      return study_alone(
+          session_, Specimen(lab_, ask, *failed.sent, repeats.failing, [&](const Failure& seen) {
+            return is_of_same_kind(first, seen) &&
+                   (!must_leave_range || look_of(seen) == Look::out_of_range) &&
+                   !is_of_other_lengths(failed, seen);
+          }));
+    };
+    Study made = study_by(ask_for(lab_, failed));
+    // Each experiment is much like the one before it, which a cache may take it for.
+    if (first.evidence && ask_after_stranger(lab_)(made.minimal).is_right())
+      made = study_by(ask_after_stranger(lab_));
     // Half a study would make a second cause of the same bug.
     const bool is_partial = lab_.unanswered() > unanswered;
     if (is_partial && std::ranges::any_of(known_, [&](const Known& known) {

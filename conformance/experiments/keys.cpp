@@ -203,6 +203,12 @@ void find_large_word(Specimen& specimen, const Request& plain) {
       specimen.adopt(with_word(1));
       return note_nonzero_word(specimen, word);
     }
+    // A fault in few values passes and fails with any word by chance.
+    for (const u64 low : {0x03, 0x09, 0x0d, 0x1b}) {
+      if (specimen.test(with_word(u64{1} << least | low)) != Answer::fails ||
+          specimen.test(with_word(u64{1} << (least - 1) | low)) != Answer::passes)
+        return;
+    }
     const bool is_one_bit = least + 1 < bits && !fails_with(least + 1);
     specimen.note(Factor::key,
                   is_one_bit ? fmt::format("bit {} of key word {} set", least, word)

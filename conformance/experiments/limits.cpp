@@ -227,10 +227,26 @@ class SizeStudy {
     return true;
   }
 
+  // Fewer keys may pass only for want of values.
+  bool fails_in_longer_rows(u64 keys) {
+    constexpr u64 kLongRow = 256;
+    const Shape axes = axes_of(specimen_.call());
+    if (axes.size() != 2 || !draws(specimen_.call().op) || axes[1] >= kLongRow || keys < 2 ||
+        keys * kLongRow > kCheapElements || !can_search() ||
+        specimen_.adopt(resized(specimen_.profile, at(keys), 1, axes[1] + kLongRow)) !=
+            Answer::fails)
+      return false;
+    shrink_axis(specimen_, 0);
+    note_least();
+    shrink_axis(specimen_, 1);
+    return true;
+  }
+
   void note_least() {
     const u64 least = size();
     if (least < 2 || !passes(least - 1) || !specimen_.tells_apart(at(least - 1))) return;
     if (measured_.factor == Factor::size && note_total()) return;
+    if (measured_.factor == Factor::keys && fails_in_longer_rows(least - 1)) return;
     specimen_.note(
         {{measured_.factor, amount_text(least) + " " + measured_.unit},
          [least, of = measured_.of](const Request& other) { return of(other) >= least; }});

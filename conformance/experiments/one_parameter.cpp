@@ -198,6 +198,14 @@ class QuantityShrinker {
     if (value * sign > 0 && note_limit(value * sign, std::max<Int>(fallback * sign, 0), sign))
       return;
     if (adopt(fallback + 3) != Answer::fails) adopt(fallback + 20);
+    // Its highest bit may be only one way to be past some limit.
+    if (const Int now = std::get<Int>(given()); now > pow2(16) && now < pow2(64)) {
+      const int top = std::bit_width(static_cast<u64>(now)) - 1;
+      const Int rest = now - pow2(top);
+      for (const int bit : {8, 16, 31, 32, 53}) {
+        if (bit < top && rest < pow2(bit) && adopt(pow2(bit) + rest) == Answer::fails) break;
+      }
+    }
     if (note_one_value(std::get<Int>(given()))) return;
     note_not_default<Int>(such_as(amount_text(std::get<Int>(given()))));
   }

@@ -62,9 +62,17 @@ void shrink_parameters(Specimen& specimen) {
     const Request changed = with_parameters(specimen.request(), change);
     return changed.effective_call() == specimen.call() ? Answer::fails : specimen.adopt(changed);
   };
-  const Answer with_defaults = adopt([&](Call& call) {
+  const auto set_defaults = [&](Call& call) {
     for (const Parameter* parameter : parameters) parameter->set(call, parameter->fallback);
-  });
+  };
+  Answer with_defaults = adopt(set_defaults);
+  // Where one value in thousands is wrong, one draw can pass by chance.
+  const Failure& failure = *specimen.seen().failure;
+  const bool is_sparse = failure.evidence && specimen.has_other_keys() &&
+                         failure.difference->wrong < 8 && failure.difference->compared > 1024;
+  for (int turn = 0; is_sparse && turn < 6 && with_defaults == Answer::passes; ++turn)
+    with_defaults = specimen.adopt(rekeyed(with_parameters(specimen.request(), set_defaults),
+                                           specimen.kept_words, specimen.dice));
   // Values that few keys have may be wrong only under these parameters by chance.
   if (with_defaults == Answer::fails && specimen.kept_words == 0) note_defaults(specimen);
   if (with_defaults != Answer::passes || shrink_range(specimen)) return;

@@ -20,12 +20,13 @@ struct Shuffled {
   std::optional<std::string> breach;
 };
 
-Shuffled shuffle(Lab& lab, const Call& call, u64 length) {
+Shuffled shuffle(Lab& lab, const Call& call, u64 length, u64 most = Lab::kSpareKeys) {
   const Array& spare = lab.spare_keys();
   const u64 words = lab.session.profile.key_width;
   Shuffled made;
   Shuffles shuffles(length);
-  for (u64 turn = 0; turn < std::min(spare.size() / words, kValuesShuffled / length + 1); ++turn) {
+  for (u64 turn = 0; turn < std::min({most, spare.size() / words, kValuesShuffled / length + 1});
+       ++turn) {
     Observation seen = lab.try_out({with_key(call, spare.slice({turn * words, words}), {length})},
                                    [](Probe& probe, const Request& sent, Array& output) {
                                      output = checked_permutation(probe, sent.call);
@@ -38,20 +39,39 @@ Shuffled shuffle(Lab& lab, const Call& call, u64 length) {
   return made;
 }
 
+// The length from which a few keys show the fault, if all the keys do not show it just before.
+std::optional<u64> sharp_limit(Lab& lab, const Call& call, u64 passing, u64 failing) {
+  constexpr u64 kFewKeys = 8;
+  const auto fails_at = [&](Int length) {
+    return shuffle(lab, call, static_cast<u64>(length), kFewKeys).breach.has_value();
+  };
+  if (passing == 0 || !fails_at(failing)) return std::nullopt;
+  const auto least = static_cast<u64>(least_failing(passing, failing, fails_at));
+  if (!fails_at(least + 1) || !fails_at(least + least / 3)) return std::nullopt;
+  const Shuffled before = shuffle(lab, call, least - 1);
+  return before.permutations.size() >= 4 * kFewKeys && !before.breach ? std::optional(least)
+                                                                      : std::nullopt;
+}
+
 std::optional<Finding> study_shuffle(Lab& lab, const Failure& failed) {
   const Call& call = failed.sent->call;
   std::set<u64> lengths{2, 3, 5, failed.elements};
   for (u64 length = 16; length < std::max<u64>(failed.elements, 2048); length *= 4)
     lengths.insert(length);
+  u64 shorter = 0;
   u64 passing = 0;
-  for (const u64 length : lengths) {
+  for (u64 length : lengths) {
     Shuffled made = shuffle(lab, call, length);
     if (made.permutations.empty()) break;
     if (!made.breach) {
+      shorter = length;
       // Too few values could pass by chance.
       if (made.permutations.size() * length >= kValuesShuffled) passing = length;
       continue;
     }
+    const std::optional<u64> limit = sharp_limit(lab, call, shorter, length);
+    if (Shuffled least = limit ? shuffle(lab, call, *limit) : Shuffled{}; least.breach)
+      std::tie(length, made) = std::pair(*limit, std::move(least));
     // Of two elements, one cycle is one swap, and so says nothing.
     const Shuffled telling = length < 5 ? shuffle(lab, call, 5) : Shuffled{};
     const Identity identity = identify_shuffle((telling.breach ? telling : made).permutations);
@@ -63,7 +83,9 @@ std::optional<Finding> study_shuffle(Lab& lab, const Failure& failed) {
          .sent = std::make_shared<const Request>(minimal)});
     finding.id = identity.id;
     finding.text = identity.text;
-    if (passing > 0)
+    if (limit == length)
+      finding.conditions = {{Factor::size, amount_text(length) + " elements or more"}};
+    else if (passing > 0)
       finding.conditions = {{Factor::tail,
                              fmt::format("a length such as {}, and not such as {}", grouped(length),
                                          grouped(passing)),

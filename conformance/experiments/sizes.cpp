@@ -169,6 +169,11 @@ void shrink_sizes(Specimen& specimen, u64 first_length) {
   if (const Shape axes = axes_of(specimen.call());
       !axes.empty() && first_length > 0 && first_length < axes.back())
     fails_at_size(specimen, axes.size() - 1, first_length);
+  // Two equal sizes may fail only together.
+  if (const Shape axes = axes_of(specimen.call());
+      axes.size() == 2 && axes[0] == axes[1] && axes[0] > 2)
+    specimen.adopt(
+        resized(specimen.profile, resized(specimen.profile, specimen.request(), 1, 2), 0, 2));
   for (size_t axis = 0; axis < axes_of(specimen.call()).size(); ++axis) shrink_axis(specimen, axis);
   drop_axes_of_one(specimen);
   // Many keys may only be a way to many elements.
@@ -181,6 +186,7 @@ void shrink_sizes(Specimen& specimen, u64 first_length) {
         return fails_at_size(specimen, 1, static_cast<u64>(length));
       });
   }
+  if (note_square(specimen)) return;
   note_keys(specimen);
   note_length(specimen);
   note_rank(specimen);

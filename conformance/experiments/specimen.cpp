@@ -1,5 +1,7 @@
 #include "conformance/experiments/specimen.hpp"
 
+#include "vectors/inputs/parameters.hpp"
+
 namespace conform {
 
 Specimen::Specimen(Lab& lab, Ask ask, Request request, Observation seen, Sameness is_same,
@@ -22,6 +24,8 @@ bool Specimen::has_other_keys() const {
 }
 
 Specimen::Answer Specimen::observe(const Request& other, Observation* kept) {
+  // A range that an edit has reversed, say, would bring in a path that the fault has no need of.
+  if (has_meaning(request_.call) && !has_meaning(other.call)) return Answer::unknown;
   for (int turn = 0; turn < tries_; ++turn) {
     Observation seen = ask_(other);
     if (!seen.is_known) return Answer::unknown;
@@ -56,35 +60,33 @@ bool Specimen::surely_passes(const Request& other) {
 }
 
 std::optional<Request> Specimen::with_other_keys(Request request, u64 turn) {
+  if (profile.has_oracle()) {
+    Dice same("other keys", turn);
+    return rekeyed(request, kept_words, same);
+  }
+  // Opaque keys come from the backend, so there are few to try.
   const Array& spare = lab_.spare_keys();
-  const u64 keys = key_count(request.call);
-  const u64 words = keys * profile.key_width;
-  if ((turn + 1) * words > spare.size() || request.key_view || request.replay) return std::nullopt;
-  request.call.key.bytes = spare.slice({turn * words, words}).bytes;
+  const u64 words = key_count(request.call) * profile.key_width;
+  const u64 first =
+      turn * std::max(key_count(request_.call), key_count(request.call)) * profile.key_width;
+  if (first + words > spare.size() || request.key_view || request.replay) return std::nullopt;
+  request.call.key.bytes = spare.slice({first, words}).bytes;
   return request;
 }
 
 bool Specimen::tells_apart(const Request& other) {
   constexpr u64 kSmall = 4096;
   if (is_costly() || key_count(request_.call) == 0) return true;
-  if (!profile.has_oracle()) {
-    // Opaque keys come from the backend, so there are few to try.
-    for (u64 turn = 0; turn < 4; ++turn) {
-      const auto own = with_other_keys(request_, turn);
-      const auto changed = with_other_keys(other, turn);
-      if (!own || !changed) return true;
-      if (test(*own) == Answer::fails) return test(*changed) == Answer::passes;
-    }
-    return false;
-  }
-  if (!has_other_keys()) return false;
+  if (profile.has_oracle() && !has_other_keys()) return false;
   // The more elements, the less likely that the last alone makes the difference by chance.
   const int wanted = elements() > kSmall ? 1 : elements() > 64 ? 2 : 5;
   int flips = 0;
   for (int turn = 0; turn < 4 * wanted && flips < wanted; ++turn) {
-    Dice same = dice;
-    if (test(rekeyed(request_, kept_words, dice)) != Answer::fails) continue;
-    if (test(rekeyed(other, kept_words, same)) != Answer::passes) return false;
+    const auto own = with_other_keys(request_, turn);
+    const auto changed = with_other_keys(other, turn);
+    if (!own || !changed) return turn == flips;
+    if (test(*own) != Answer::fails) continue;
+    if (test(*changed) != Answer::passes) return false;
     ++flips;
   }
   return flips == wanted;

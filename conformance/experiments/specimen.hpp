@@ -93,6 +93,11 @@ void shrink_counter(Specimen& specimen);
 void shrink_sizes(Specimen& specimen, u64 first_length);
 void shrink_key(Specimen& specimen);
 
+// True if it needs as many keys as each has elements or children.
+bool note_square(Specimen& specimen);
+// In words, if the first wrong row changes with another row's key.
+std::optional<std::string> dependence_of_rows(Specimen specimen);
+
 struct FeaturesNeeded {
   std::vector<std::string> conditions;  // such as "the dtype f16 or bf16"
   std::set<DType> right_dtypes;

@@ -229,6 +229,9 @@ Study study_alone(const Session& session, Specimen specimen) {
         fmt::format("in one draw of {}, only {} wrong", grouped(seen.failure->elements),
                     difference->wrong == 1 ? "1 is" : grouped(difference->wrong) + " are");
   }
+  if (const auto dependence =
+          identity.id == kUnrelated ? dependence_of_rows(telling) : std::nullopt)
+    finding.where += (finding.where.empty() ? "" : "; ") + *dependence;
   for (const Need& need : study.needs) {
     Condition& condition = finding.conditions.emplace_back(need.condition);
     // Where the values decide, parameters are only one way to reach them.

@@ -341,11 +341,67 @@ TEST_CASE("where one draw has too few wrong values to place them, many keys do")
   const Cause cause =
       only_cause({.damage =
                       [](const Element& e) {
-                        const double z = float_value(e.dtype, e.bits);
+                        const double z = (float_value(e.dtype, e.bits) - e.call.mean) / e.call.std;
                         return std::abs(z) > 3.5 && e.bits % 16 == 0 ? e.bits + 999 : e.bits;
                       }},
-                 "known-answers/large/normal-f32/107520");
+                 "known-answers/large/normal-f32/65536");
   CHECK_THAT(cause.text, Contains("draws with other keys") && Contains("magnitude is about 3.5"));
+}
+
+TEST_CASE("a fault that needs two equal sizes is given neither as a limit") {
+  const Mutant mutant{.behave = [](const Model& model, const Request& request) {
+    Reply reply = model.answer(request);
+    const Array right = reply.data;
+    const u64 side = key_count(request.call);
+    for (u64 at = 0; request.call.shape == Shape{side, side} && at < right.size(); ++at)
+      reply.data.set(at, right[at % side * side + at / side]);
+    return reply;
+  }};
+  CHECK_THAT(only_cause(mutant, "batching/trailing-ones/uniform-f32/*").text,
+             Contains("two axes swapped; only with as many keys as elements for each"));
+}
+
+TEST_CASE("a row that depends on another row's key is said to") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    return e.position >= e.length ? e.bits ^ (e.call.key[0] * (e.index + 1) >> 9 & 0x7fffff)
+                                  : e.bits;
+  }};
+  CHECK_THAT(only_cause(mutant, "batching/trailing-ones/uniform-f32/3x1-to-3x67").text,
+             Contains("row 0 is right, and row 1 changes with the key of row 0"));
+}
+
+TEST_CASE("a minimal call does not owe its failure to the experiment before it") {
+  // The end of a stream is kept for the next with that seed, whatever its offset.
+  const Mutant mutant{.behave = [kept = std::pair<u64, u64>()](const Model& model,
+                                                               const Request& request) mutable {
+    Reply reply = model.answer(request);
+    const u64 rows = key_count(request.call);
+    for (u64 row = 0; request.call.op == Op::bits && reply.data.size() > 0 && row < rows; ++row) {
+      const u64 last = (row + 1) * (reply.data.size() / rows) - 1;
+      if (kept.first == request.call.key[2 * row]) reply.data.set(last, kept.second);
+      kept = {request.call.key[2 * row], reply.data[last]};
+    }
+    return reply;
+  }};
+  ModelBackend backend(torch(), &mutant);
+  Array keys(DType::u64, {3, 1, 2}, std::array<u64, 6>{7, 0, 7, 100, 9, 0});
+  const Case one{
+      "known-answers/batches/own", find_rule("known-answers/batches"), {}, [&](Probe& probe) {
+        probe.check(sampler_call({Op::bits, DType::u32}, keys, {3, 9}));
+      }};
+  const auto causes = run_cases(backend, torch(), {one}, {}).causes;
+  REQUIRE(causes.size() == 1);
+  CHECK_THAT(causes.front().text, Contains("2 keys or more"));
+}
+
+TEST_CASE("a mask in place of a remainder is named") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    const auto mask = static_cast<u64>(e.call.int_high - e.call.int_low - 1);
+    return low_bits(static_cast<u64>(e.call.int_low) + (Dice("", e.bits + e.index).next() & mask),
+                    32);
+  }};
+  CHECK_THAT(only_cause(mutant, "known-answers/parameters/randint-i32/2^16+1*").text,
+             Contains("as if the width were taken for a power of two"));
 }
 
 TEST_CASE("a period of sizes need not be a power of two") {

@@ -56,9 +56,8 @@ Cause cause_of_invalid(const Mutant& mutant, Op op) {
 }  // namespace
 
 TEST_CASE("what is lost of a seed is named, with the least two that clash") {
-  CHECK_THAT(
-      cause_of_seed([](Int seed) { return seed & ~Int{0x10100}; }),
-      Contains("bits 8 and 16 of the seed are ignored: the seeds 0 and 256 give the same key"));
+  CHECK_THAT(cause_of_seed([](Int seed) { return seed & ~Int{0x10100}; }),
+             Contains("bits 8, 16 of the seed are ignored: the seeds 0 and 256 give the same key"));
   CHECK_THAT(cause_of_seed([](Int seed) -> Int { return static_cast<u32>(seed ^ seed >> 32); }),
              Contains("the low 32 bits of the seed and those above them are xored"));
   CHECK_THAT(cause_of_seed([](Int seed) { return (seed % 2147483647 + 2147483647) % 2147483647; }),
@@ -222,6 +221,29 @@ TEST_CASE("a fair shuffle passes, and the usual slips in one are named") {
   CHECK_THAT(cause_of_shuffle(
                  [](Dice& dice, u64 index, u64) { return dice.below(1 << 15) % (index + 1); }),
              Contains("a length such as") && Contains(", and not such as"));
+}
+
+TEST_CASE("ties in a sort are told from halves that are shuffled apart") {
+  const auto cause_of_sort = [](u64 (*key)(Dice&, u64 index, u64 length)) {
+    const Mutant mutant{.behave = [=](const Model& model, const Request& request) {
+      Reply reply = model.answer(request);
+      if (request.call.op != parse_op("permutation")) return reply;
+      Dice dice("", request.call.key[0] << 32 | request.call.key[1]);
+      std::vector<std::pair<u64, u64>> keyed;
+      for (u64 i = 0; i < reply.data.size(); ++i)
+        keyed.emplace_back(key(dice, i, reply.data.size()), i);
+      std::ranges::sort(keyed);
+      for (u64 i = 0; i < keyed.size(); ++i) reply.data.set(i, keyed[i].second);
+      return reply;
+    }};
+    return cause_under_laws(mutant, {"distribution/frequencies/permutation-i32/long"});
+  };
+  CHECK_THAT(cause_of_sort([](Dice& dice, u64, u64) { return dice.below(1 << 16); }),
+             Contains("has ties"));
+  CHECK_THAT(cause_of_sort([](Dice& dice, u64 index, u64 length) {
+               return dice.next() >> 1 | (length >= 700 && 2 * index >= length ? u64{1} << 63 : 0);
+             }),
+             Contains("only with 700 elements or more") && !Contains("ties"));
 }
 
 TEST_CASE("a permutation that repeats a value is shrunk") {

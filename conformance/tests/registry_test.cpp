@@ -1,6 +1,7 @@
 #include <regex>
 
 #include "catch.hpp"
+#include "conformance/results/spec_numbers.hpp"
 #include "conformance/tools/selftest.hpp"
 
 namespace conform {
@@ -63,6 +64,24 @@ TEST_CASE("the specification and the registry name each other exactly") {
   for (const auto& [number, rule] : unmatched)
     FAIL_CHECK(number << " and " << rule << " are linked on one side only");
   CHECK(written.size() > all_rules().size());
+}
+
+TEST_CASE("a wrong value is given the numbers of its own profile and operation") {
+  const Links written = links_in_spec();
+  for (const Profile& profile : oracle_profiles()) {
+    for (const Feature feature : profile.features) {
+      INFO(profile.name << " " << name(feature));
+      const auto numbers =
+          spec_numbers(profile.name, {}, {.symptom = Symptom::wrong_values, .kind = {feature}});
+      CHECK_FALSE(numbers.empty());
+      for (const std::string& number : numbers)
+        CHECK(std::ranges::count(written, number, &Links::value_type::first) > 0);
+    }
+  }
+  CHECK(
+      spec_numbers("jax-philox4x32", find_rule("known-answers/parameters")->spec,
+                   {.symptom = Symptom::wrong_values, .kind = {Feature{Op::randint, DType::u8}}}) ==
+      std::vector<std::string>{"JAX-10"});
 }
 
 TEST_CASE("case ids are unique and plain, and every golden vector is a case") {

@@ -109,6 +109,18 @@ std::string amount_text(Int number) {
   return grouped(static_cast<u64>(number));
 }
 
+std::string bits_text(u64 mask) {
+  std::vector<std::string> runs;
+  while (mask != 0) {
+    const int first = std::countr_zero(mask);
+    const int count = std::countr_one(mask >> first);
+    runs.push_back(count == 1 ? std::to_string(first)
+                              : fmt::format("{} to {}", first, first + count - 1));
+    mask &= ~low_bits(UINT64_MAX, first + count);
+  }
+  return fmt::format("{}", fmt::join(runs, ", "));
+}
+
 std::string counted(u64 number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }

@@ -25,6 +25,8 @@ std::string excerpt(std::string_view text, size_t limit = 80);
 std::string grouped(u64 number);
 // "2^32", "65,537"
 std::string amount_text(Int number);
+// Those that are set: "3, 8 to 15"
+std::string bits_text(u64 mask);
 // "1 case", "2 cases"
 std::string counted(u64 number, std::string_view noun);
 
