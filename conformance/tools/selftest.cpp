@@ -189,6 +189,10 @@ std::vector<std::string> idle_rules(const std::vector<Suite>& suites,
   for (const MutantTrial& trial : trials) {
     if (trial.caught()) idle.erase(trial.mutant->rule);
   }
+  // In one profile alone, a rule's mutants may all be of others.
+  for (const Mutant& mutant : all_mutants()) {
+    if (suites.size() == 1 && !can_catch(mutant, suites.front().profile)) idle.erase(mutant.rule);
+  }
   return {idle.begin(), idle.end()};
 }
 
