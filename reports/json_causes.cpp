@@ -2,6 +2,8 @@
 
 #include "vectors/encoding/json.hpp"
 
+#include "conformance/results/spec_numbers.hpp"
+
 namespace conform {
 namespace {
 
@@ -21,6 +23,7 @@ Json cause_json(const RunResult& run, const Cause& cause) {
             {"count", cause.cases.size()},
             {"smallest", run.cases[cause.cases.front()].id},
             {"worst", run.cases[cause.worst].id},
+            {"spec", spec_numbers(run, run.cases[cause.cases.front()], &cause)},
             {"conditions", cause.conditions},
             {"minimal", request_object(cause.minimal)}};
   if (cause.finding && !cause.finding->earlier.empty())

@@ -114,7 +114,12 @@ void add_test_of_each_case(pugi::xml_node suite, const RunResult& run, RuleResul
   for (const CaseResult& result : results) {
     pugi::xml_node node = add_test(suite, class_name(run, result.rule), result.id, result.seconds);
     if (is_failure(result.outcome)) {
-      add_failure(node, result, room == 0 ? "" : details_text(details_of(run, result), ""), room);
+      const auto cause = std::ranges::find(
+          run.causes, &result, [&](const Cause& one) { return &run.cases[one.cases.front()]; });
+      const auto details = [&] {
+        return cause == run.causes.end() ? details_of(run, result) : details_of(run, *cause);
+      };
+      add_failure(node, result, room == 0 ? "" : details_text(details(), ""), room);
     } else if (result.outcome != Outcome::pass) {
       add_skipped(node, result, "");
     }

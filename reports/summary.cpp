@@ -294,15 +294,14 @@ std::vector<Detail> details_of(const Failure& failure) {
   return details;
 }
 
-std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed) {
+std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed, const Cause* cause) {
   std::vector<Detail> details;
   add_detail(details, "case", failed.id);
   for (const RuleText& rule : run.rules) {
     if (rule.id != failed.rule) continue;
     add_detail(details, "rule", rule.sentence);
-    add_detail(
-        details, "spec",
-        fmt::format("{}", fmt::join(spec_numbers(run.profile, rule.spec, *failed.failure), ", ")));
+    add_detail(details, "spec",
+               fmt::format("{}", fmt::join(spec_numbers(run, failed, cause), ", ")));
   }
   std::ranges::move(details_of(*failed.failure), std::back_inserter(details));
   add_command(details, "replay", failed.failure->command);
@@ -311,7 +310,7 @@ std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed) {
 }
 
 std::vector<Detail> details_of(const RunResult& run, const Cause& cause, const CaseResult& failed) {
-  std::vector<Detail> details = details_of(run, failed);
+  std::vector<Detail> details = details_of(run, failed, &cause);
   const CaseResult& worst = run.cases[cause.worst];
   if (&worst != &failed && cause.worst != cause.cases.front() && worst.failure->evidence)
     add_lines(details, "worst",

@@ -43,7 +43,8 @@ struct Detail {
 // The problem, the request, the first difference, and the backend's log.
 std::vector<Detail> details_of(const Failure& failure);
 // The case and its rule's sentence, then those of its failure, and the replay command.
-std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed);
+std::vector<Detail> details_of(const RunResult& run, const CaseResult& failed,
+                               const Cause* cause = nullptr);
 // Those of one of its cases, then its worst element, and its minimal call with what that needs.
 std::vector<Detail> details_of(const RunResult& run, const Cause& cause, const CaseResult& failed);
 // The same, with its smallest case.

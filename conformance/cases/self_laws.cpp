@@ -145,7 +145,7 @@ void require_same_among_others(Probe& probe, const Call& call) {
   const std::int64_t longer = call.num + std::max<std::int64_t>(call.num, 67);
   for (const std::int64_t one : {call.num, longer}) {
     for (const u64 other : shorter) {
-      if (other < num) compare(one, static_cast<std::int64_t>(other));
+      if (static_cast<std::int64_t>(other) < one) compare(one, static_cast<std::int64_t>(other));
     }
   }
   // What is in the last tile of this split is in a whole tile of the longer one.

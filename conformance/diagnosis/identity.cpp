@@ -227,6 +227,10 @@ class Identifier {
                     wrong_.size() < answered_.output.size() * 3 / 4))
         return moved;
     }
+    // Another parameter would have changed more than a few values.
+    if (found && found->id == kMisreadParameter && wrong_.size() * 64 < answered_.output.size()) {
+      if (Found scaled = affine()) return scaled;
+    }
     if (found) {
       found->text = fmt::format("the values are those of {}", fmt::join(texts, ", or of "));
       return found;

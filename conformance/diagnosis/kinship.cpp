@@ -132,6 +132,8 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   if (one.is_disagreement() || other.is_disagreement())
     return one.grounds == other.grounds && a.op == b.op && !a.conditions.empty() &&
            !b.conditions.empty() && a.conditions.front() == b.conditions.front();
+  if (a.minimal == b.minimal && one.symptom == other.symptom && one.grounds == other.grounds)
+    return true;
   const bool is_of_shape = !factors.empty() && !factors.contains(Factor::parameters);
   if ((is_of_shape && a.conditions == b.conditions) || are_of_one_trait(a, b)) return true;
   if (draw_law_of(one) && draw_law_of(other)) return are_of_one_draw(a, b);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "vectors/encoding/text.hpp"
+#include "vectors/inputs/parameters.hpp"
 
 namespace conform {
 namespace {
@@ -40,7 +41,10 @@ class Measures {
           static_cast<double>(position / length_));  // NOLINT(bugprone-integer-division)
       value_.values.push_back(answered_.number(right[i]));
       magnitude_.values.push_back(std::abs(value_.values.back()));
-      if (call.op != Op::normal || profile.normal_method != NormalMethod::box_muller) continue;
+      // A fault that needs other parameters is in the scaling, and not in these.
+      if (call.op != Op::normal || profile.normal_method != NormalMethod::box_muller ||
+          !has_default_parameters(call))
+        continue;
       NormalInput input;
       profile.normal_input(profile, profile.locate(profile, call, position), call.dtype,
                            {&input, 1});

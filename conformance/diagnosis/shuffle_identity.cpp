@@ -11,6 +11,8 @@ namespace {
 // Places fit a shuffle if they are no further from it than its own are this often.
 constexpr double kChanceOfShuffleFit = 1e-4;
 constexpr u64 kLongestModelled = 1024;
+// Keys of even 8 bits seldom tie in a shorter one.
+constexpr u64 kShortestWithTies = 16;
 
 // Whether the places are those of a loop that swaps each element with any, not with any that is
 // left.
@@ -109,7 +111,8 @@ Identity identify_shuffle(const std::vector<Array>& permutations) {
             "values come to their places as when a shuffle swaps each element with any, and not "
             "just with those that are left: " +
                 worst};
-  if (!implausible(shuffles.places(), kFalseAlarmBudget) && has_ties(permutations))
+  if (length > kShortestWithTies && !implausible(shuffles.places(), kFalseAlarmBudget) &&
+      has_ties(permutations))
     return {"ties",
             "neighbours are too often in order, as when a stable sort by too few random bits has "
             "ties: " +

@@ -182,6 +182,7 @@ class ClashStudy {
   std::string overlap_text() {
     const auto at = overlap(one_, other_, *clash_.sampler);
     if (!at) return pair_text() + " share a stretch of their streams";
+    shared_from_ = std::max(at->first, at->second);
     const Int elsewhere = dice_.below(u64{1} << 29) * Int{2};
     return fmt::format(
         "streams overlap: in {6}, the {0} {1} gives from element {2} what the {0} {3} gives from "
@@ -227,6 +228,14 @@ class ClashStudy {
                        are_all_wrong && wrong.size() > 1 ? "every sampler" : samplers);
   }
 
+  // The one whose reply shows the clash: that which makes the key, or a draw from that key.
+  Request shown_request(Int number) {
+    constexpr u64 kShown = 8;
+    if (depth_ == Depth::key) return request_for(number);
+    return {sampler_call(*clash_.sampler, key_of(number).value(), {shared_from_ + kShown}),
+            request_.variant};
+  }
+
   StudiedClash study() {
     StudiedClash studied{std::make_shared<Finding>()};
     if (depth_ != Depth::stretch) {
@@ -253,19 +262,19 @@ class ClashStudy {
       finding.text = studied.narrowing->text + ": " + finding.text;
     } else if (depth_ != Depth::stretch) {
       const u64 ignored = one_ < 0 ? 0 : ignored_bits(one_);
-      finding.text +=
-          std::popcount(ignored) > 1
-              ? fmt::format("; in the {} {}, though not in every one, bits {} are ignored", noun_,
-                            amount_text(one_), bits_text(ignored))
-              : "; no rule was found for which others do";
+      finding.text += std::popcount(ignored) > 1 ? fmt::format(
+                                                       "; so does a change to any one of bits {2} "
+                                                       "of the {0} {1}, though not of every {0}",
+                                                       noun_, amount_text(one_), bits_text(ignored))
+                                                 : "; no rule was found for which others do";
     }
     if (depth_ == Depth::stretch && clash_.sampler->op != Op::uniform &&
         is_apart_in({Op::uniform, DType::f32}))
       finding.text += ", but not in uniform-f32";
     if (depth_ == Depth::key) finding.layer = Layer::key_derivation;
-    finding.earlier = json_line(request_json(request_for(one_)));
-    finding.minimal = json_line(request_json(request_for(other_)));
-    finding.summary = request_text(request_for(other_));
+    finding.earlier = json_line(request_json(shown_request(one_)));
+    finding.minimal = json_line(request_json(shown_request(other_)));
+    finding.summary = request_text(shown_request(other_));
     return studied;
   }
 
@@ -277,6 +286,7 @@ class ClashStudy {
   Int one_;
   Int other_;
   Depth depth_ = Depth::key;
+  u64 shared_from_ = 0;  // the later of the indices at which a shared stretch begins
   Dice dice_{"experiments", 0};
   std::map<Int, std::optional<Array>> keys_;
 };

@@ -167,13 +167,25 @@ class SizeStudy {
     return true;
   }
 
+  // Where work is divided over a whole batch, which sizes fail goes by both axes.
+  bool goes_by_other_axis(const Rhythm& rhythm) {
+    const Shape axes = axes_of(specimen_.call());
+    if (axes.size() != 2 || key_count(specimen_.call()) < 2 || !can_search()) return false;
+    const size_t axis = 1 - measured_.axis;
+    const u64 passing = (size() / rhythm.period + 1) * rhythm.period + rhythm.first + rhythm.count;
+    return std::ranges::any_of(std::array<u64, 4>{0, 1, 2, 3}, [&](u64 more) {
+      return specimen_.test(resized(specimen_.profile, at(passing + more * rhythm.period), axis,
+                                    axes[axis] + more)) == Answer::fails;
+    });
+  }
+
   void note_rhythm(const Rhythm& rhythm) {
     specimen_.note(
-        Factor::tail, measured_.noun + " that is " + rhythm.text(),
-        [rhythm, of = measured_.of, &profile = specimen_.profile,
-         counts_keys = measured_.factor == Factor::keys](const Request& other) {
-          return rhythm.has(counts_keys ? of(other) : stream_length_of(profile, other.call));
-        });
+        {{Factor::tail, measured_.noun + " that is " + rhythm.text(), goes_by_other_axis(rhythm)},
+         [rhythm, of = measured_.of, &profile = specimen_.profile,
+          counts_keys = measured_.factor == Factor::keys](const Request& other) {
+           return rhythm.has(counts_keys ? of(other) : stream_length_of(profile, other.call));
+         }});
     const u64 rest = size() % rhythm.period;
     least_failing(-1, size() / rhythm.period, [&](Int periods) {
       return specimen_.adopt(at(static_cast<u64>(periods) * rhythm.period + rest)) == Answer::fails;

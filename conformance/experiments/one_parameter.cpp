@@ -207,7 +207,29 @@ class QuantityShrinker {
       }
     }
     if (note_one_value(std::get<Int>(given()))) return;
-    note_not_default<Int>(such_as(amount_text(std::get<Int>(given()))));
+    note_not_default<Int>(such_as(amount_text(std::get<Int>(given())) + magnitudes_text()));
+  }
+
+  // Where some positive values fail and others do not, they may all be of middling size.
+  std::string magnitudes_text() {
+    if (specimen_.is_costly() || std::get<Int>(given()) <= 0) return "";
+    std::set<int> failing{
+        static_cast<int>(std::bit_width(static_cast<u64>(std::get<Int>(given()))))};
+    std::set<int> passing;
+    for (int bits = 4; bits <= 64; ++bits) {
+      const Answer answer = test(specimen_.dice.within({pow2(bits - 1) + 1, pow2(bits) - 1}));
+      if (answer != Answer::unknown) (answer == Answer::fails ? failing : passing).insert(bits);
+    }
+    const int least = *failing.begin();
+    const int most = *failing.rbegin();
+    const auto passes_beyond =
+        std::ranges::count_if(passing, [&](int bits) { return bits > most; });
+    // A narrow band is telling by itself, and a wide one if most of it fails.
+    if (passes_beyond < 8 || (most - least > 1 && 2 * std::ssize(failing) <= most - least) ||
+        failing.size() < 2)
+      return "";
+    return fmt::format(" (of one tried in each octave, only some from 2^{} to 2^{} fail)",
+                       least - 1, most);
   }
 
   // A slip of one in a comparison leaves one value wrong.
@@ -224,7 +246,11 @@ class QuantityShrinker {
 
   // The magnitudes with this sign fail from `least` on. A narrower type's path also has an end.
   void note_integers_from(Int least, Int sign) {
-    const auto passes_at = [&](Int magnitude) { return test(sign * magnitude) == Answer::passes; };
+    // A round number is often right where its neighbours are not.
+    const auto passes_at = [&](Int magnitude) {
+      return test(sign * magnitude) == Answer::passes &&
+             test(sign * (magnitude + magnitude / 7 + 1)) != Answer::fails;
+    };
     std::optional<Int> end;
     for (const int bits : {8, 12, 16, 24, 31, 32, 40, 53, 62}) {
       const Int beyond = pow2(bits) + pow2(bits) / 7;
@@ -261,8 +287,9 @@ class QuantityShrinker {
       };
       const int exponent = std::bit_width(static_cast<u64>(least)) - 1;
       if (fails_within(least / 16) || fails_within(least / 256)) return false;
-      note<Int>({.text = fmt::format("such as {}, and not one that is far short of {}2^{}",
-                                     amount_text(sign * failing), sign < 0 ? "-" : "", exponent),
+      note<Int>({.text = fmt::format("such as {}, and not one that is far short of {}2^{}{}",
+                                     amount_text(sign * failing), sign < 0 ? "-" : "", exponent,
+                                     magnitudes_text()),
                  .is_example = true},
                 [=](Int other) { return other * sign >= least / 16; });
       return true;

@@ -29,10 +29,12 @@ bool note_square(Specimen& specimen) {
 std::optional<std::string> dependence_of_rows(Specimen specimen) {
   const Request given = specimen.request();
   const Call call = specimen.call();
-  if (!specimen.seen().failure->evidence || !draws(call.op) || key_count(call) < 2 ||
-      has_shared_keys(specimen.profile, call) || given.key_view || !given.windows.empty())
+  const bool are_rows_apart = call.op != Op::split || child_axis(specimen.profile, call.key) > 0;
+  if (!specimen.seen().failure->evidence || !takes_key(call.op) || !are_rows_apart ||
+      key_count(call) < 2 || has_shared_keys(specimen.profile, call) || given.key_view ||
+      !given.windows.empty())
     return std::nullopt;
-  const u64 length = stream_length_of(specimen.profile, call);
+  const u64 length = specimen.elements() / key_count(call);
   const u64 row = specimen.first_wrong() / length;
   const Array values = specimen.seen().output.slice({row * length, length});
   for (const u64 other : std::set<u64>{0, row == 0 ? 1 : row - 1}) {

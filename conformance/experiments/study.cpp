@@ -223,12 +223,17 @@ Study study_alone(const Session& session, Specimen specimen) {
   } else if (const auto where =
                  is_placed ? std::nullopt : where_with_other_keys(session, telling, location)) {
     finding.where = *where;
-  } else if (study.needs.empty() && (identity.id == kUnrelated || identity.id == kInaccurate) &&
-             seen.failure->evidence && difference->wrong * 64 < difference->compared) {
+  } else if (study.needs.empty() && seen.failure->evidence &&
+             difference->wrong * 64 < difference->compared) {
     finding.where =
         fmt::format("in one draw of {}, only {} wrong", grouped(seen.failure->elements),
                     difference->wrong == 1 ? "1 is" : grouped(difference->wrong) + " are");
   }
+  if (const u64 length = stream_length_of(session.profile, specimen.call());
+      finding.where.empty() && identity.id == kUnrelated && draws(witness.call.op) &&
+      key_count(specimen.call()) > 1 && length > kLeastWitness &&
+      specimen.first_wrong() % length == length - 1)
+    finding.where = "the first wrong element is the last of its row";
   if (const auto dependence =
           identity.id == kUnrelated ? dependence_of_rows(telling) : std::nullopt)
     finding.where += (finding.where.empty() ? "" : "; ") + *dependence;

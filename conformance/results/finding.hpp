@@ -96,6 +96,8 @@ inline constexpr const char* kMisreadParameter = "misread-parameter";
 // Those of replies that depend on more than their request.
 inline constexpr const char* kRace = "race";
 inline constexpr const char* kHiddenState = "hidden-state";
+// A call that has raced is sent so many times before it is taken to be right.
+inline constexpr int kRepeatsInARace = 16;
 
 struct Finding {
   std::string id;

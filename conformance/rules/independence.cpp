@@ -58,6 +58,7 @@ void repeat_cases(Cases& cases) {
     };
     add(kCuboid, Tier::quick, !is_usual);
     // An index of many axes is worked out in a loop, or in a table with a limit.
+    if (subject.main) add({3, 2, 3, 2, 3, 2, 5, 61}, Tier::quick, sampler != kUniform32);
     if (subject.main) add(Shape(15, 2), Tier::quick, true);
     add({257, 255}, Tier::quick, !subject.main);
     add({kStatisticalDraw.length}, Tier::quick);

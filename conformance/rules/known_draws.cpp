@@ -78,15 +78,16 @@ void length_cases(Cases& cases) {
 
 void shape_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
-    for (const Shape& shape :
-         {Shape{}, Shape{4, 5}, Shape{0, 3}, Shape{1, 1}, Shape{7, 1}, Shape{3, 0, 2},
-          Shape{3, 5, 7}, Shape{2, 1, 1, 1, 1}, Shape{33, 65}, Shape{2, 3, 1, 2, 1, 2, 3, 2}}) {
+    for (const Shape& shape : {Shape{}, Shape{4, 5}, Shape{0, 3}, Shape{1, 1}, Shape{7, 1},
+                               Shape{3, 0, 2}, Shape{3, 5, 7}, Shape{2, 1, 1, 1, 1}, Shape{33, 65},
+                               Shape{6, 6}, Shape{5, 5, 5}, Shape{2, 3, 1, 2, 1, 2, 3, 2}}) {
       cases.add(subject.feature, shape_text(shape),
                 [=](Probe& probe) {
                   check_both(probe, subject,
                              [&](const Call& call) { return with_key(call, probe.keys(), shape); });
                 },
-                {.shape_only = !subject.main && !shape.empty() && shape != Shape{3, 5, 7}});
+                {.shape_only = shape == Shape{5, 5, 5} ||
+                               (!subject.main && !shape.empty() && shape != Shape{3, 5, 7})});
     }
     if (cases.profile.promises(Law::reshape)) continue;
     // The shape chooses an axis (XLA-4): the first of several even ones, or of several largest.

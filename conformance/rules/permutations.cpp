@@ -25,6 +25,19 @@ void count_shuffles(Probe& probe, Feature sampler, u64 length, u64 draws) {
   probe.require_plausible(shuffles.counts(), kUnevenShuffle);
 }
 
+// A loop that is unrolled has a remainder, and a few elements may have code of their own.
+void count_each_short_length(Probe& probe, Feature sampler) {
+  constexpr u64 kKeys = 384;
+  std::vector<Array> keys(kKeys);
+  for (Array& key : keys) key = probe.keys();
+  for (const u64 length : {2, 3, 4, 6, 7, 8}) {
+    Shuffles shuffles(length);
+    for (const Array& key : keys)
+      shuffles.add(checked_permutation(probe, sampler_call(sampler, key, {length})));
+    probe.require_plausible(shuffles.counts(), kUnevenShuffle);
+  }
+}
+
 }  // namespace
 
 void add_permutation_ranges(Cases& cases) {
@@ -39,6 +52,9 @@ void add_permutation_frequencies(Cases& cases) {
   for (const Feature sampler : permuting(cases.profile)) {
     cases.add(sampler, "short", [=](Probe& probe) { count_shuffles(probe, sampler, 5, 1024); },
               {.heavy = true});
+    cases.add(sampler, "each-short-length",
+              [=](Probe& probe) { count_each_short_length(probe, sampler); },
+              {.tier = has_usual_dtype(sampler) ? Tier::quick : Tier::full, .heavy = true});
     cases.add(sampler, "long",
               [=](Probe& probe) { count_shuffles(probe, sampler, kLongDraw.length, 1); },
               {.heavy = true});

@@ -212,8 +212,11 @@ class Drafter {
     if (widen_entry(entry)) return true;
     const bool needs_witness = entry.symptom != Symptom::missing_operation;
     const size_t tried = needs_witness ? std::min(group.failures.size(), kWitnessesTried) : 0;
-    for (size_t i = 0; i < tried && !entry.witness; ++i)
-      entry.witness = find_witness(session_, *cases_.at(group.failures[i].id), entry.symptom);
+    for (size_t i = 0; i < tried && !entry.witness; ++i) {
+      const auto& finding = group.failures[i].failure->finding;
+      entry.witness = find_witness(session_, *cases_.at(group.failures[i].id), entry.symptom,
+                                   finding && finding->id == kRace);
+    }
     if (needs_witness && !entry.witness) return false;
     draft_.causes.push_back(std::move(entry));
     return true;

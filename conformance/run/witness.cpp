@@ -154,15 +154,28 @@ WitnessCheck check_witness(const Session& session, const std::vector<Case>& all,
                            const KnownCause& entry) {
   if (!entry.witness) return check_missing_operations(session.description, entry);
   const Witness& witness = *entry.witness;
-  if (witness.case_id.empty()) return judge_witness(send_alone(session, witness), entry);
   const auto found = std::find_if(all.begin(), all.end(),
                                   [&](const Case& one) { return one.id == witness.case_id; });
-  if (found == all.end()) return {State::unknown, "there is no case " + witness.case_id};
-  return judge_witness(run_tapped(session, *found, witness), entry);
+  if (!witness.case_id.empty() && found == all.end())
+    return {State::unknown, "there is no case " + witness.case_id};
+  const auto check = [&] {
+    return judge_witness(
+        found == all.end() ? send_alone(session, witness) : run_tapped(session, *found, witness),
+        entry);
+  };
+  // Under a race, any one reply can be right.
+  WitnessCheck seen = check();
+  for (int turn = 1; turn < kRepeatsInARace && witness.reply.empty() && seen.state == State::fixed;
+       ++turn)
+    seen = check();
+  return seen;
 }
 
-std::optional<Witness> find_witness(const Session& session, const Case& failed, Symptom symptom) {
+std::optional<Witness> find_witness(const Session& session, const Case& failed, Symptom symptom,
+                                    bool is_race) {
   Witness in_case{.case_id = failed.id, .seed = session.seed, .variant = session.variant};
+  // Its reply is never the same for sure.
+  if (is_race) return in_case;
   const Shown first = run_tapped(session, failed, in_case);
   if (!first.has(symptom)) return std::nullopt;
   if (first.exchange.request.size() <= kLongestWitness) in_case.request = first.exchange.request;

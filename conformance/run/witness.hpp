@@ -31,6 +31,7 @@ WitnessCheck check_witness(const Session& session, const std::vector<Case>& all,
                            const KnownCause& entry);
 
 // The simplest witness that shows this symptom again, from a case that failed with it.
-std::optional<Witness> find_witness(const Session& session, const Case& failed, Symptom symptom);
+std::optional<Witness> find_witness(const Session& session, const Case& failed, Symptom symptom,
+                                    bool is_race);
 
 }  // namespace conform

@@ -361,6 +361,16 @@ TEST_CASE("a fault that needs two equal sizes is given neither as a limit") {
              Contains("two axes swapped; only with as many keys as elements for each"));
 }
 
+TEST_CASE("one key meets a square") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    const Shape& shape = e.call.shape;
+    return key_count(e.call) == 1 && shape.size() == 2 && shape[0] == shape[1] && e.index == 1
+               ? scrambled(e)
+               : e.bits;
+  }};
+  CHECK(only_cause(mutant, "known-answers/shapes/uniform-f32/*").finding);
+}
+
 TEST_CASE("a row that depends on another row's key is said to") {
   const Mutant mutant{.damage = [](const Element& e) {
     return e.position >= e.length ? e.bits ^ (e.call.key[0] * (e.index + 1) >> 9 & 0x7fffff)
@@ -392,6 +402,21 @@ TEST_CASE("a minimal call does not owe its failure to the experiment before it")
   const auto causes = run_cases(backend, torch(), {one}, {}).causes;
   REQUIRE(causes.size() == 1);
   CHECK_THAT(causes.front().text, Contains("2 keys or more"));
+}
+
+TEST_CASE("widths that fail only at a middling size are given their band") {
+  const auto cause_where = [](bool (*is_wrong)(u64 count)) {
+    const Mutant mutant{.damage = [=](const Element& e) {
+      const auto count = static_cast<u64>(e.call.int_high - e.call.int_low);
+      return count >> 20 != 0 && count >> 32 == 0 && is_wrong(count)
+                 ? static_cast<u64>(e.call.int_low + Dice("", e.bits).next() % count)
+                 : e.bits;
+    }};
+    return only_cause(mutant, "known-answers/parameters/randint-i64/2^28-1*").text;
+  };
+  CHECK_THAT(cause_where([](u64 count) { return count % 4096 != 0; }),
+             Contains("from 2^20 + 1 to 2^32 - 1"));
+  CHECK_THAT(cause_where([](u64 count) { return count % 8 > 1; }), Contains("only some from 2^2"));
 }
 
 TEST_CASE("a mask in place of a remainder is named") {

@@ -108,7 +108,7 @@ TEST_CASE("a split that gives equal parents fails the case that splits them agai
 }
 
 TEST_CASE("children that change in a long split are caught, and the length is found") {
-  for (const std::int64_t limit : {100, 1024, 2001, 4096, 5000, 65'536}) {
+  for (const std::int64_t limit : {5, 65, 100, 1024, 2001, 4096, 5000, 65'536}) {
     const Mutant mutant{.damage = [=](const Element& e) {
       return e.call.op == Op::split && e.call.num >= limit ? scrambled(e) : e.bits;
     }};
@@ -161,10 +161,8 @@ TEST_CASE("with no oracle, more than eight dimensions may be refused, and eight 
                                               : model.answer(request);
     }};
     ModelBackend backend(stand_in(), &mutant);
-    CHECK(causes_under_laws(
-              backend, {"distribution/repeats/uniform-f32/2x*", "batching/vmap/uniform-f32/2x*",
-                        "batching/vmap/uniform-f32/large/2x2x*"})
-              .size() == 8 - most);
+    CHECK(causes_under_laws(backend, {"distribution/repeats/uniform-f32/?x2x*"}).size() ==
+          8 - most);
   }
 }
 
@@ -213,6 +211,10 @@ TEST_CASE("a fair shuffle passes, and the usual slips in one are named") {
   CHECK_THAT(cause_of_shuffle(
                  [](Dice& dice, u64 index, u64) { return index > 0 ? dice.below(index) : 0; }),
              Contains("each is one cycle"));
+  CHECK_THAT(cause_of_shuffle([](Dice& dice, u64 index, u64 length) {
+               return index == 1 && length % 2 == 0 && length > 2 ? index : dice.below(index + 1);
+             }),
+             Contains("in permutations of 4,"));
   CHECK_THAT(cause_of_shuffle([](Dice& dice, u64, u64 length) { return dice.below(length); }),
              Contains("swaps each element with any"));
   CHECK_THAT(cause_of_shuffle(

@@ -66,22 +66,27 @@ TEST_CASE("the specification and the registry name each other exactly") {
   CHECK(written.size() > all_rules().size());
 }
 
-TEST_CASE("a wrong value is given the numbers of its own profile and operation") {
+TEST_CASE("a wrong value is given the numbers of its own profile, operation and layer") {
+  const auto numbers_for = [](const std::string& profile, Feature feature, const Cause& cause) {
+    RunResult run;
+    run.profile = profile;
+    run.rules.push_back({"rule", "", find_rule("known-answers/parameters")->spec});
+    CaseResult failed{.rule = "rule"};
+    failed.failure = Failure{.symptom = Symptom::wrong_values, .kind = {feature}};
+    return spec_numbers(run, failed, &cause);
+  };
   const Links written = links_in_spec();
   for (const Profile& profile : oracle_profiles()) {
     for (const Feature feature : profile.features) {
       INFO(profile.name << " " << name(feature));
-      const auto numbers =
-          spec_numbers(profile.name, {}, {.symptom = Symptom::wrong_values, .kind = {feature}});
-      CHECK_FALSE(numbers.empty());
+      const auto numbers = numbers_for(profile.name, feature, {});
+      CHECK(numbers.size() <= 6);
       for (const std::string& number : numbers)
         CHECK(std::ranges::count(written, number, &Links::value_type::first) > 0);
     }
   }
-  CHECK(
-      spec_numbers("jax-philox4x32", find_rule("known-answers/parameters")->spec,
-                   {.symptom = Symptom::wrong_values, .kind = {Feature{Op::randint, DType::u8}}}) ==
-      std::vector<std::string>{"JAX-10"});
+  CHECK(numbers_for("jax-philox4x32", {Op::randint, DType::u8}, {.layer = Layer::block}) ==
+        std::vector<std::string>{"BLK-1", "JAX-10"});
 }
 
 TEST_CASE("case ids are unique and plain, and every golden vector is a case") {

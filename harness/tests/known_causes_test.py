@@ -62,6 +62,12 @@ class Waiving(CauseTest):
             self.assertEqual(kinds, [])
             self.assertEqual({part in id for id in failed}, {True})
 
+    def test_a_race_is_not_fixed_by_a_reply_that_is_right(self):
+        race = "if request['shape'] == [5] and {}: reply['data'][0] = os.urandom(4).hex()"
+        self.draft(FEW, *self.changed(reply=race.format(True)))
+        seldom = race.format("starts % 3 == 0")
+        self.conform("run", FEW, "--known-failures=known.json", *self.changed(reply=seldom))
+
     def test_changed_witness_waives_nothing(self):
         self.draft(FEW, *self.changed(reply=BAD_UNIFORM))
         worse = self.changed(reply=BAD_UNIFORM.replace("20", "21"))

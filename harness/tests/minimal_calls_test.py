@@ -22,8 +22,24 @@ class MinimalCalls(PythonTest):
         (cause,) = report["causes"]
         self.assertEqual((cause["minimal"]["op"], cause["minimal"]["shape"]), ("uniform", [1]))
         self.assertIn("a length that is not a multiple of 4", cause["conditions"])
-        self.assertEqual(lines_labelled(report["console"], "spec"), "GEN-6")
+        self.assertEqual(cause["spec"], ["GEN-6", "UNI-1", "UNI-2", "UNI-3", "UNI-4"])
+        self.assertEqual(lines_labelled(report["console"], "spec"), ", ".join(cause["spec"]))
         self.says(self.shell(lines_labelled(report["console"], "command"), PASSED).text, "is wrong")
+
+    def test_the_command_of_a_broken_law_shows_both_replies(self):
+        for mutant, rule in (
+            ("seed-keeps-four-bits", "distinct"),
+            ("dropout-ignores-its-key", "distinct/dropout-f32"),
+        ):
+            flags = (
+                f"--backend=mutant:{mutant}",
+                "--profile=laws",
+                f"--filter=seeds/{rule}/31-bits",
+            )
+            console = self.report("run", *flags, status=FAILED)["console"]
+            lines = self.shell(lines_labelled(console, "command"), PASSED).text.splitlines()
+            self.assertGreater(len(lines), 2)
+            self.assertEqual(lines[: len(lines) // 2], lines[len(lines) // 2 :])
 
     def test_merged_shards_and_transcripts_keep_them(self):
         whole = self.report("run", *TAIL, "--record=run.transcript", status=FAILED)["causes"]

@@ -66,8 +66,8 @@ class Handles(HandlesTest):
 
     def test_a_far_view_is_not_skipped_if_small_calls_are_declined_too(self):
         backend = self.changed(
-            hello="reply['traits'] += ['views', 'far_views']",
-            reply="if state.setdefault('full', False) or 'out_view' in request:\n"
+            hello="reply['traits'] = {'views': True, 'far_views': True}",
+            reply="if starts > 1 or state.get('full') or 'out_view' in request:\n"
             "    state['full'] = True; refuse(reply, 'unsupported', 'full')",
         )
         case = "--filter=views/far/uniform-f32/output/4294967296"

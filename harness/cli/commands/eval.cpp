@@ -254,7 +254,10 @@ Exit eval_command(EvalFlags flags, const Invocation& invocation) {
                       std::visit([](const auto& one) { return kind_of(one); }, any));
   }
   for (const AnyRequest& any : std::span(requests).first(requests.size() - 1)) {
-    if (const auto* program = std::get_if<ProgramRequest>(&any)) {
+    // With no oracle, the last reply can be held only to those before it.
+    if (!profile.has_oracle()) {
+      std::visit([&](const auto& one) { show(profile, *backend, one); }, any);
+    } else if (const auto* program = std::get_if<ProgramRequest>(&any)) {
       backend->run(*program);
     } else {
       backend->call(std::get<Request>(any));
@@ -283,8 +286,10 @@ void add_eval(Command& root) {
   uses["--batch"] = {"The batch shape of --key, such as 3,1"};
   uses["--shape"] = {"A sampler's output shape, such as 2,3 (default: 4)"};
   command
-      .required("op,--op", flags->op,
-                names + "or as JSON a request, or a list of which the last is printed")
+      .required(
+          "op,--op", flags->op,
+          names +
+              "or as JSON a request, or a list of which the last is printed, or under `laws` all")
       .option("--dtype", flags->dtype,
               "A sampler's dtype (default: f32, u32 for bits, i32 for other integers)");
   for (const auto& [flag, help] : uses)

@@ -51,7 +51,8 @@ class Findings {
       if (!is_new(run, cause)) continue;
       ++count_;
       Failure& smallest = *run.cases[cause.cases.front()].failure;
-      const auto requests = cause.finding ? cause.finding->requests() : std::vector{cause.minimal};
+      auto requests = cause.finding ? cause.finding->requests() : std::vector{cause.minimal};
+      if (cause.id == kRace) requests.assign(kRepeatsInARace, cause.minimal);
       std::vector<Detail> details;
       // A process that did not start has no request to save.
       if (!cause.minimal.empty())
