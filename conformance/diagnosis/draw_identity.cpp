@@ -369,20 +369,24 @@ class DrawIdentifier {
         grid.number(outside.front()) == law_.greatest + (call_.op == Op::randint ? 1 : 0);
     const bool are_finite =
         std::isfinite(grid.number(outside.front())) || std::isfinite(grid.number(outside.back()));
-    const std::string which =
-        is_one ? text(outside.front())
-               : fmt::format("values from {} to {}", text(outside.front()), text(outside.back()));
-    const Result rest = skewed();
-    return Identity{
-        is_bound     ? kExcludedBound
-        : are_finite ? kOutOfRange
-                     : kNotFinite,
-        fmt::format("{}: {}{} came {}{}",
-                    is_bound     ? "a value is the excluded bound, high"
-                    : are_finite ? "values leave the sampler's range"
-                                 : "values are not finite",
-                    with_parameters(), which, times_in(outside.size(), values_.size()),
-                    rest && is_one ? "; " + rest->text.substr(with_parameters().size()) : "")};
+    const std::string which = is_one ? text(outside.front())
+                                     : fmt::format("such values, the least {} and the greatest {},",
+                                                   text(outside.front()), text(outside.back()));
+    const Result skew = is_one || is_plainly_skewed() ? skewed() : Result();
+    const std::string came =
+        fmt::format("{} came {}", which, times_in(outside.size(), values_.size()));
+    const std::string rest = skew ? skew->text.substr(with_parameters().size()) : "";
+    return Identity{is_bound     ? kExcludedBound
+                    : are_finite ? kOutOfRange
+                                 : kNotFinite,
+                    fmt::format("{}: {}{}",
+                                is_bound     ? "a value is the excluded bound, high"
+                                : are_finite ? "values leave the sampler's range"
+                                             : "values are not finite",
+                                with_parameters(),
+                                rest.empty()             ? came
+                                : rest.starts_with(came) ? rest
+                                                         : came + "; " + rest)};
   }
 
   // The stretches of the range that have most too many values, and most too few.
@@ -412,7 +416,7 @@ class DrawIdentifier {
 
   // Of counts, whose mean and variance a user knows by heart.
   [[nodiscard]] std::string moments_text() const {
-    if (law_.kind != Distribution::Kind::discrete || !law_.tail || census_.stray()) return "";
+    if (law_.kind != Distribution::Kind::discrete || !law_.tail) return "";
     const long double first = census_.value_at(0x1p-40);
     const long double last = census_.value_at(1 - 0x1p-40);
     if (last - first > 1 << 16) return "";

@@ -133,20 +133,29 @@ std::optional<std::string> find_formula(const Answered& answered,
   }
   // Now and then, a normal's own error decides a rounding.
   const size_t allowed = is_narrow_normal ? wrong_ones / 16 : 0;
+  // With simple parameters, several may give the same values.
+  std::vector<std::string> texts;
+  size_t fewest = SIZE_MAX;
   for (const Formula& formula : all) {
+    if (formula.departures.size() > fewest) break;
     const auto missed = std::ranges::count_if(received, [&](const auto& one) {
       return float_bits(call.dtype, formula.at(one.first)) != one.second;
     });
     if (static_cast<size_t>(missed) > allowed) continue;
-    if (!formula.departures.empty())
-      return fmt::format("{}", fmt::join(formula.departures, ", and "));
+    if (!formula.departures.empty()) {
+      fewest = formula.departures.size();
+      const std::string text = fmt::format("{}", fmt::join(formula.departures, ", and "));
+      if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+      continue;
+    }
     // The contract's own formula fits, so the fault is in the step after it (JAX-7).
     if (call.op == Op::uniform && std::ranges::all_of(wrong, [&](const WrongElement& element) {
           return answered.number(element.actual) < formula.addend;
         }))
       return "a result below `low` is not raised to `low`";
   }
-  return {};
+  if (texts.empty()) return {};
+  return fmt::format("{}", fmt::join(texts, ", or as if "));
 }
 
 }  // namespace conform

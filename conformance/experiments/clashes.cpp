@@ -146,7 +146,6 @@ class ClashStudy {
       const auto holds = clash(number, narrowing.of(number));
       if (!holds.value_or(true)) return false;
       foretold += holds ? 1 : 0;
-      if (foretold >= kClashesForetold && turn >= 15) return true;
     }
     return foretold >= kClashesForetold;
   }

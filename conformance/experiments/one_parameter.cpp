@@ -96,10 +96,11 @@ class QuantityShrinker {
     if (note_real_limit()) return;
     // Under a fault of rounding, any one value can come out right.
     if (is_simpler({fallback + 0.1, fallback + 0.7, fallback + 0.3})) {
-      const bool needs_rounding =
-          test(std::round(std::get<double>(given()) * 32) / 32) == Answer::passes;
+      const double round = std::round(std::get<double>(given()) * 32) / 32;
       return note_not_default<double>(
-          such_as(example() + (needs_rounding ? ", which must be rounded" : "")));
+          such_as(example() + (test(round) == Answer::passes
+                                   ? fmt::format(", and not one of few bits such as {}", round)
+                                   : "")));
     }
     note_magnitude(value);
   }

@@ -101,7 +101,8 @@ class RangeShrinker {
     const Number usual = std::get<Number>(high_.fallback) - std::get<Number>(low_.fallback);
     return !kIsReal && (width() <= usual || test(high() - usual, high()) != Answer::fails) &&
            (test(low() + 5, high() + 5) != Answer::passes ||
-            test(low() - 5, high() - 5) == Answer::fails);
+            test(low() - 5, high() - 5) == Answer::fails) &&
+           test(low() - width(), low()) != Answer::passes;
   }
 
   // A width of 1, say, may be taken for the default range.
@@ -109,7 +110,7 @@ class RangeShrinker {
     const Number given = width();
     for (const Number from : {Number{2}, Number{-7}, Number{16}}) {
       if (test(from, from + given) == Answer::passes ||
-          test(from, from + given + given / 2 + 1) == Answer::fails)
+          specimen_.fails_somehow(with(from, from + given + given / 2 + 1)))
         return false;
     }
     if (adopt(2, 2 + given) != Answer::fails) return false;
@@ -166,7 +167,8 @@ class RangeShrinker {
     const Int given = width();
     const auto at = [&](Int count) { return test(low(), low() + count); };
     if (!is_round(given) || given < 4 || at(given - 1) != Answer::passes ||
-        at(given - given / 4) != Answer::passes || at(given + 1) == Answer::fails)
+        at(given - given / 4) != Answer::passes ||
+        specimen_.fails_somehow(with(low(), low() + given + 1)))
       return false;
     const auto least = pow2(static_cast<int>(
         least_failing(0, std::bit_width(static_cast<u64>(given - 1)), [&](Int bits) {

@@ -419,6 +419,16 @@ TEST_CASE("widths that fail only at a middling size are given their band") {
   CHECK_THAT(cause_where([](u64 count) { return count % 8 > 1; }), Contains("only some from 2^2"));
 }
 
+TEST_CASE("a bound that is clipped too far is not taken for a width") {
+  const Mutant mutant{.damage = [](const Element& e) {
+    return e.call.int_high > 256 ? Dice("", e.bits + e.index).next() % 255 : e.bits;
+  }};
+  CHECK_THAT(only_cause(mutant, "known-answers/parameters/randint-u8/2^16+1*",
+                        *find_oracle_profile("jax-threefry2x32"))
+                 .text,
+             Contains("a `high` of 257 or more"));
+}
+
 TEST_CASE("a mask in place of a remainder is named") {
   const Mutant mutant{.damage = [](const Element& e) {
     const auto mask = static_cast<u64>(e.call.int_high - e.call.int_low - 1);
