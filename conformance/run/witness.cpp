@@ -70,6 +70,12 @@ class Tap : public Backend {
     return exchanges_.empty() ? Exchange{} : exchanges_.back();
   }
 
+  [[nodiscard]] std::set<std::string> replies() const {
+    std::set<std::string> all;
+    for (const Exchange& one : exchanges_) all.insert(one.reply);
+    return all;
+  }
+
  private:
   template <class Ask>
   std::invoke_result_t<Ask> keep(Exchange exchange, const Ask& ask) {
@@ -86,6 +92,12 @@ class Tap : public Backend {
 struct Shown {
   CaseResult result;
   Tap::Exchange exchange;
+  std::set<std::string> replies;  // of all the case's requests
+
+  // Which call of a broken law is blamed is the suite's choice, and may be another in a later one.
+  [[nodiscard]] bool has_reply(const std::string& reply) const {
+    return reply == exchange.reply || (has(Symptom::law_broken) && replies.contains(reply));
+  }
 
   [[nodiscard]] bool has(Symptom symptom) const {
     return result.failure && result.failure->symptom == symptom;
@@ -98,7 +110,7 @@ Shown run_tapped(const Session& session, const Case& one, const Witness& witness
                           witness.seed, witness.variant, Tier::huge},
                          one);
   tap.finish();
-  return {made.result, tap.failing(made.result.failure)};
+  return {made.result, tap.failing(made.result.failure), tap.replies()};
 }
 
 // Sends the witness's request alone, and holds its reply to all that one reply can be held to.
@@ -138,7 +150,7 @@ WitnessCheck judge_witness(Shown shown, const KnownCause& entry) {
     check.state = State::changed;
     check.text = fmt::format("its witness shows {}, not {}: {}", name(result.failure->symptom),
                              name(entry.symptom), result.failure->message);
-  } else if (!entry.witness->reply.empty() && entry.witness->reply != check.reply) {
+  } else if (!entry.witness->reply.empty() && !shown.has_reply(entry.witness->reply)) {
     check.state = State::changed;
     check.text = "its witness gets another wrong reply";
   } else {

@@ -214,6 +214,7 @@ TEST_CASE("a compiled step is shrunk like a call") {
 TEST_CASE("a fault in few values is given their range, and no limit on the size") {
   const Cause cause = only_cause({.damage =
                                       [](const Element& e) {
+                                        if (!is_float(e.dtype)) return e.bits;
                                         const double value = float_value(e.dtype, e.bits);
                                         return std::abs(value) > 3 && has_default_parameters(e.call)
                                                    ? float_bits(e.dtype, value * value)
@@ -289,7 +290,7 @@ TEST_CASE("a batch that takes two keys for one is caught, whichever part of them
 
 TEST_CASE("a fault in few values is not named where exact parameters refute the name") {
   const Mutant rounded_up{.misread = [](Call& call) {
-    if (round_to(call.dtype, call.p) < call.p)
+    if (call.op == Op::bernoulli && round_to(call.dtype, call.p) < call.p)
       call.p = float_value(call.dtype, float_bits(call.dtype, call.p) + 1);
   }};
   const Cause cause = only_cause(rounded_up, "known-answers/*/*bernoulli-f16/*",
@@ -341,6 +342,7 @@ TEST_CASE("where one draw has too few wrong values to place them, many keys do")
   const Cause cause =
       only_cause({.damage =
                       [](const Element& e) {
+                        if (!is_float(e.dtype)) return e.bits;
                         const double z = (float_value(e.dtype, e.bits) - e.call.mean) / e.call.std;
                         return std::abs(z) > 3.5 && e.bits % 16 == 0 ? e.bits + 999 : e.bits;
                       }},

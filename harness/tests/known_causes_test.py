@@ -68,6 +68,20 @@ class Waiving(CauseTest):
         seldom = race.format("starts % 3 == 0")
         self.conform("run", FEW, "--known-failures=known.json", *self.changed(reply=seldom))
 
+    def test_the_reply_of_a_broken_law_may_be_that_of_any_of_its_calls(self):
+        flags = (
+            "--backend=mutant:fold-off-by-one",
+            "--profile=laws",
+            "--filter=fold-in/equals-split/1",
+        )
+        (entry,) = self.draft(*flags)
+        of_the_fold = "d8627f64358f0f78"
+        self.assertNotEqual(entry["witness"]["reply"], of_the_fold)
+        self.edit(witness={**entry["witness"], "reply": of_the_fold})
+        self.conform("run", KNOWN, *flags)
+        self.edit(witness={**entry["witness"], "reply": "0" * 16})
+        self.assertEqual(self.failures(*flags)[0], ["changed-known-failure"])
+
     def test_changed_witness_waives_nothing(self):
         self.draft(FEW, *self.changed(reply=BAD_UNIFORM))
         worse = self.changed(reply=BAD_UNIFORM.replace("20", "21"))
