@@ -181,7 +181,7 @@ Reply Probe::checked(const Request& request, Reply reply) {
       (latest_elements_ >= kSmallestDeclined || request.has_far_view()))
     skip_for_memory(request, reply.message);
   if (!profile.has_oracle() && (reply.status == Status::invalid || reply.status == Status::error) &&
-      std::max(request.call.shape.size(), request.call.key.shape.size()) > kRankOfAnyBackend)
+      std::max(request.call.shape.size(), request.call.batch_shape().size()) > kRankOfAnyBackend)
     skip(Skip::refused_argument,
          fmt::format("the backend refuses more than {} dimensions", kRankOfAnyBackend));
   require_ok(reply.status, reply.message);

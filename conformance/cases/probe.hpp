@@ -89,12 +89,17 @@ class Probe {
   void require_but_for_chance(bool holds, const std::string& complaint,
                               const std::string& grounds = "");
   void require_plausible(const std::vector<Count>& counts, const std::string& grounds = "");
+  // The complaint of require_plausible, for a case that has more to say of it.
+  std::optional<std::string> complaint_of(const std::vector<Count>& counts);
 
   // Until the next request, a failure is of this call, which was made earlier, and is
   // compared with `beside`.
   void refer_to(const Request& request, const std::optional<Call>& beside = {});
   // A broken law of two numbers: that of `call`, and the clash's.
   void report_clash(const Call& call, const Clash& clash, const std::string& complaint);
+  // Broken laws of two keys, and of many.
+  void report_relatives(Relatives relatives, const std::string& complaint);
+  void report_cohort(Cohort cohort, const std::string& complaint);
 
   // A claim that needs no more requests. Where the probe defers, it waits until the case next asks
   // or judges something, or else until `settle`, so it must own what it reads.

@@ -63,12 +63,30 @@ void Probe::report_clash(const Call& call, const Clash& clash, const std::string
   throw CaseFailed{std::move(broken)};
 }
 
+void Probe::report_relatives(Relatives relatives, const std::string& complaint) {
+  if (profile.has_oracle()) return require_but_for_chance(false, complaint);
+  Failure broken = failure(Symptom::law_broken, complaint);
+  broken.relatives = std::make_shared<const Relatives>(std::move(relatives));
+  throw CaseFailed{std::move(broken)};
+}
+
+void Probe::report_cohort(Cohort cohort, const std::string& complaint) {
+  if (profile.has_oracle()) return require_but_for_chance(false, complaint);
+  Failure broken = failure(Symptom::law_broken, complaint);
+  broken.cohort = std::make_shared<const Cohort>(std::move(cohort));
+  throw CaseFailed{std::move(broken)};
+}
+
 // A case's nth claim gets 1 / (n (n + 1)) of its share, so that any number of them fit.
-void Probe::require_plausible(const std::vector<Count>& counts, const std::string& grounds) {
+std::optional<std::string> Probe::complaint_of(const std::vector<Count>& counts) {
   const double nth = ++statistical_claims_;
   const double share = kFalseAlarmBudget / 2 / static_cast<double>(session_.registered_cases);
-  if (const auto finding = implausible(counts, share / (nth * (nth + 1))))
-    require_but_for_chance(false, *finding, grounds);
+  return implausible(counts, share / (nth * (nth + 1)));
+}
+
+void Probe::require_plausible(const std::vector<Count>& counts, const std::string& grounds) {
+  if (const auto complaint = complaint_of(counts))
+    require_but_for_chance(false, *complaint, grounds);
 }
 
 void Probe::require(bool holds, const std::string& complaint, const std::string& grounds) {

@@ -10,17 +10,6 @@ namespace {
 
 using Values = std::map<std::string, Array>;
 
-// A compiler may fuse the scaling that the single call did not.
-bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& output) {
-  if (has_default_parameters(call) || !probe.profile.has_oracle()) return false;
-  if (is_widened(probe.profile, call, JudgedOutput(output))) return true;
-  return agreement(JudgedOutput(output),
-                   [&](Range range) {
-                     return expect(probe.profile, call, range, {probe.backend.normal});
-                   })
-      .holds();
-}
-
 std::optional<Failure> compiled_failure(Probe& probe, const Program& program,
                                         const Arguments& arguments, const Values& values) {
   const ProgramReply reply = probe.get(ProgramRequest{program, arguments});
@@ -46,6 +35,11 @@ std::optional<Failure> compiled_failure(Probe& probe, const Program& program,
       continue;
     }
     failure.difference = exact_difference(alone, compiled);
+    // With an oracle, experiments say more. A few bytes could be another step's by chance.
+    const auto twin =
+        std::ranges::find(values, compiled.bytes, [](const auto& one) { return one.second.bytes; });
+    if (!probe.profile.has_oracle() && compiled.bytes.size() >= 8 && twin != values.end())
+      failure.message += fmt::format(": it has the values of \"{}\"", twin->first);
     return failure;
   }
   return std::nullopt;
@@ -58,6 +52,16 @@ std::optional<Failure> failure_after_other_inputs(Probe& probe, const BoundProgr
 }
 
 }  // namespace
+
+bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& output) {
+  if (has_default_parameters(call) || !probe.profile.has_oracle()) return false;
+  if (is_widened(probe.profile, call, JudgedOutput(output))) return true;
+  return agreement(JudgedOutput(output),
+                   [&](Range range) {
+                     return expect(probe.profile, call, range, {probe.backend.normal});
+                   })
+      .holds();
+}
 
 Values step_by_step(Probe& probe, const Program& program, const Arguments& arguments) {
   return run_steps(program, arguments, [&](const Program::Step&, const Call& call) {

@@ -1,6 +1,7 @@
 #include "conformance/cases/request_file.hpp"
 
 #include "conformance/backend/request_json.hpp"
+#include "conformance/cases/program_laws.hpp"
 #include "conformance/cases/program_trial.hpp"
 
 namespace conform {
@@ -13,6 +14,13 @@ void require_traits(const Description& backend, const Kind& request) {
   if (request.variant && std::ranges::count(backend.variants, *request.variant) == 0)
     throw CaseSkipped{Skip::missing_trait, "the backend lacks the variant " + *request.variant,
                       Trait::variants};
+}
+
+bool is_of_float_output(const Profile& profile, const ProgramRequest& request) {
+  Program alone = request.program;
+  std::erase_if(alone.outputs,
+                [&](const std::string& name) { return name != request.gradient->step; });
+  return !alone.outputs.empty() && gradient_of_sample(profile, alone);
 }
 
 }  // namespace
@@ -33,7 +41,8 @@ Case requests_case(const Rule& rule, const Profile& profile, const Named<Field>&
   for (const Field& field : file.value["requests"].items()) {
     if (field["op"].text() == "program") {
       ProgramRequest request = read_program_request(field, profile);
-      if (request.gradient) field.refuse("a file of requests cannot judge a gradient");
+      if (request.gradient && !is_of_float_output(profile, request))
+        field["gradient"]["of"].refuse("expected an output that is a sample of floats");
       made.needs.merge(request.program.features());
       requests.emplace_back(std::move(request));
       continue;
@@ -56,6 +65,7 @@ Case requests_case(const Rule& rule, const Profile& profile, const Named<Field>&
         // Its steps would come between an earlier program and what that spoils.
         if (&any == &requests.back()) {
           if (program.variant) probe.variant = program.variant;
+          if (program.gradient) return require_constant_sample(probe, program);
           return try_program_once(probe, program.program, program.arguments);
         }
         probe.get(program);

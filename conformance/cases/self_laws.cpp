@@ -104,6 +104,26 @@ void require_rows_as_alone(Probe& probe, const Call& call) {
     require_row_as_alone(probe, call, rows, row);
 }
 
+// Each key draws its slice alone; the slices are stacked, and broadcast over the earlier 1s.
+void require_slices_as_alone(Probe& probe, const Call& call) {
+  const Shape batch = call.batch_shape();
+  const auto axes = static_cast<std::ptrdiff_t>(keyed_axes_of(probe.profile, call));
+  const Shape slice(call.shape.begin() + axes, call.shape.end());
+  std::vector<Array> alone;
+  for (const Array& key : unstack_keys(call.key))
+    alone.push_back(probe.get(with_key(call, key, slice)));
+  const Array stacked =
+      reshaped(stack(alone, 0), concat(Shape(batch.begin(), batch.begin() + axes), slice));
+  const Array together = probe.get(call);
+  if (key_count(call) == 1) probe.refer_to({call}, call_of_row(probe.profile, call, 0));
+  probe.same("each key fills its slice as it would alone", broadcast(stacked, call.shape), together,
+             kUnlikeAlone);
+}
+
+void suspect_batch(Probe& probe, const Call& call) {
+  if (!probe.profile.has_oracle() && key_count(call) > 1) require_rows_as_alone(probe, call);
+}
+
 void require_distinct_children(Probe& probe, const Call& call) {
   const u64 parents = key_count(call);
   Array family = call.key;
@@ -213,6 +233,35 @@ void require_state_moves(Probe& probe, const Call& call) {
       kStateStands);
 }
 
+// A state that moves by whole blocks, rounded down, hands out the last few values again.
+void require_ends_unused(Probe& probe, const Call& call, u64 draws) {
+  const u64 length = element_count(call.shape);
+  const u64 end = std::min<u64>(length, 8);
+  // Allows for 7 bits, as in a bf16.
+  const int bits = is_float(call.dtype) ? precision(call.dtype) - 1 : width(call.dtype);
+  auto reused = Count::at_most("a draw that begins with one of the last values of the draw before",
+                               draws - 1, static_cast<double>(end) * exp2i(-std::min(bits, 20)));
+  Array before = probe.get(call);
+  const Call second = with_key(call, probe.next_key(), call.shape);
+  for (u64 draw = 1; draw < draws; ++draw) {
+    Array after = probe.get(with_key(call, probe.next_key(), call.shape));
+    const std::vector<u64> last = before.slice({length - end, end}).elements();
+    reused.hits += std::ranges::count(last, after[0]) > 0 ? 1 : 0;
+    before = std::move(after);
+  }
+  probe.result().compared += draws;
+  probe.refer_to({call}, second);
+  probe.require_plausible({reused}, probe.profile.has_oracle() ? "" : kStateStands);
+}
+
+void require_same_next_key(Probe& probe, const Call& call, const std::function<void()>& between) {
+  probe.get(call);
+  const Array next = probe.next_key();
+  if (between) between();
+  probe.get(call);
+  probe.same("a repeated call gives the same next key", next, probe.next_key(), kNextKeyVaries);
+}
+
 void require_same_decision(Probe& probe, const Call& call,
                            const std::vector<std::string>& variants) {
   const bool accepted = probe.ask({call});
@@ -244,19 +293,44 @@ Array checked_permutation(Probe& probe, const Call& call) {
   return draw;
 }
 
+namespace {
+
+void require_batch_as_alone(Probe& probe, const Call& call) {
+  has_shared_keys(probe.profile, call) ? require_slices_as_alone(probe, call)
+                                       : require_rows_as_alone(probe, call);
+}
+
+// Too few values to make a run are counted over many draws, if two give grounds for it.
+void require_no_value_again(Probe& probe, const Call& call) {
+  constexpr u64 kDraws = 24;
+  require_state_moves(probe, call);
+  if (!has_many_values(call.feature())) return;
+  const std::vector<u64> first = probe.get(call).elements();
+  const u64 next = probe.get(with_key(call, probe.next_key(), call.shape))[0];
+  if (std::ranges::count(first, next) > 0) require_ends_unused(probe, call, kDraws);
+}
+
+}  // namespace
+
 const SelfLaw* self_law_of(const Failure& failure) {
-  static constexpr std::array<SelfLaw, 6> kLaws{{
-      {kUnlikeAlone, require_rows_as_alone,
+  constexpr u64 kMostKeysAlone = 64;
+  static constexpr std::array<SelfLaw, 7> kLaws{{
+      {kUnlikeAlone, require_batch_as_alone,
        [](const Profile& profile, const Call& call) {
-         return key_count(call) > 0 && !has_shared_keys(profile, call);
+         return key_count(call) > 0 &&
+                (!has_shared_keys(profile, call) || key_count(call) <= kMostKeysAlone);
        }},
       {kEqualKeys, require_distinct_children,
        [](const Profile& profile, const Call& call) {
          return has_children(profile, call) && !equal_keys(call.key, profile.key_width);
        }},
-      {kSiblingsMatter, require_same_among_others, has_children},
+      {kSiblingsMatter, require_same_among_others, has_children,
+       [](const Call& blamed, const Call& tried) { return blamed.num == tried.num; }},
       {kUnlikeChild, require_folds_as_children, has_children},
-      {kStateStands, require_state_moves,
+      {kNextKeyVaries,
+       [](Probe& probe, const Call& call) { require_same_next_key(probe, call, {}); },
+       [](const Profile&, const Call& call) { return draws(call.op) && key_count(call) > 0; }},
+      {kStateStands, require_no_value_again,
        [](const Profile&, const Call& call) {
          return call.batch_shape().empty() && element_count(call.shape) > 0 &&
                 has_default_parameters(call);

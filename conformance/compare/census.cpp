@@ -213,8 +213,11 @@ std::vector<Census::Stretch> Census::stretches() const {
   }
   const auto text = [&](Place place) {
     const long double rough = std::stold(fmt::format("{:.4g}", grid_.number(place)));
+    const long double x = grid_.number(place);
+    // In a far tail, a small share is a great part of what is left.
+    const long double room = std::min({0x1p-10L, below(x) / 16, above(x) / 16});
     const bool is_enough =
-        is_continuous && std::abs(below(rough) - below(grid_.number(place))) < 0x1p-10;
+        is_continuous && (rough == x || std::abs(below(rough) - below(x)) < room);
     return is_enough ? fmt::format("{:.4g}", rough) : grid_.text(place);
   };
   std::vector<std::string> starts{text(first_)};

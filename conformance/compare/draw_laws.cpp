@@ -53,6 +53,13 @@ u64 keys_to_see_variation(Feature sampler) {
   return kBitsBeyondChance / bits_in_a_value(sampler) + 2;
 }
 
+bool has_many_values(Feature sampler) {
+  const Operation& described = operation(sampler.op);
+  if (!described.elementwise) return false;
+  const auto kind = described.distribution(sampler_call(sampler, {}, {})).kind;
+  return kind == Distribution::Kind::continuous || kind == Distribution::Kind::bit_patterns;
+}
+
 std::vector<Count> neighbour_counts(Feature sampler, const Array& draw, std::span<const u8> ranks) {
   std::vector<Count> counts;
   append_all_gaps(ranks, "elements", counts);

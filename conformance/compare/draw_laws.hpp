@@ -23,6 +23,9 @@ u64 values_beyond_chance(Feature sampler);
 // Nor is any element the same for so many keys.
 u64 keys_to_see_variation(Feature sampler);
 
+// Whether two of its values are seldom equal.
+bool has_many_values(Feature sampler);
+
 // LAW-12, at every gap. `ranks` are those of Census::ranks.
 std::vector<Count> neighbour_counts(Feature sampler, const Array& draw, std::span<const u8> ranks);
 

@@ -66,7 +66,8 @@ Cause symptom_cause(const CaseResult& smallest) {
 
 // Or else it is of two operations, and its request has only one.
 bool is_of_its_request(const Failure& failure) {
-  return failure.grounds != kNumbersClash && failure.grounds != kUnlikeChild;
+  return failure.grounds != kNumbersClash && failure.grounds != kUnlikeChild &&
+         !failure.is_of_many_calls();
 }
 
 bool has_wrong_values(const Failure& failure) {
@@ -179,7 +180,11 @@ class Grouping {
                                                             kLeftZero, kUnrelated};
       const auto place = std::ranges::find(kSayingLess, finding->id);
       const bool says_less = place != kSayingLess.end();
-      return std::tuple(says_less,
+      // Two keys that are the same say less than a rule for them does, and a count less still.
+      const int vagueness = finding->id == kDependentChildren || finding->id == kDependentSeeds ? 2
+                            : finding->id.ends_with("-clash")                                   ? 1
+                                                                                                : 0;
+      return std::tuple(vagueness, says_less,
                         says_less && (finding->where.empty() || finding->id == kUnrelated),
                         place - kSayingLess.begin(), finding->op == Op::fold_in,
                         finding->conditions.size(), finding->text.empty(), finding->elements - 1);
@@ -356,10 +361,11 @@ class Grouping {
       if (!finding.where.empty()) cause.text += "; " + finding.where;
       if (finding.id == kInaccurate) cause.text += accuracy_text(run_, cases);
       cause.text += conditions_text(findings);
-      const auto leaves_range = [](const auto& one) {
-        return one->id == kOutOfRange || one->id == kExcludedBound;
+      const auto says_more = [](const auto& one) {
+        return one->id == kOutOfRange || one->id == kExcludedBound ||
+               one->id.starts_with(kOfChildren);
       };
-      if (const auto other = std::ranges::find_if(findings, leaves_range);
+      if (const auto other = std::ranges::find_if(findings, says_more);
           other != findings.end() && other != findings.begin())
         cause.text += "; in other calls, " + (*other)->text;
       cause.finding = findings.front();

@@ -28,9 +28,8 @@ Ask ask_for(Lab& lab, const Failure& failed) {
         request,
         [law](Probe& probe, const Request& sent, Array&) { law->require(probe, sent.call); },
         kCallsOfALaw);
-    // The law has put the fault down to a longer split.
-    if (seen.failure && seen.failure->grounds == kSiblingsMatter &&
-        seen.failure->sent->call.num != request.call.num)
+    if (seen.failure && self_law_of(*seen.failure) == law && law->counts_against != nullptr &&
+        !law->counts_against(seen.failure->sent->call, request.call))
       seen.failure.reset();
     return seen;
   };

@@ -4,9 +4,9 @@
 
 #include "conformance/backend/request_json.hpp"
 #include "conformance/backend/request_text.hpp"
-#include "conformance/compare/dependence.hpp"
-#include "conformance/compare/draw_laws.hpp"
 #include "conformance/diagnosis/narrowings.hpp"
+#include "conformance/experiments/shared_streams.hpp"
+#include "conformance/experiments/specimen.hpp"
 #include "vectors/encoding/json.hpp"
 #include "vectors/encoding/text.hpp"
 #include "vectors/inputs/parameters.hpp"
@@ -17,13 +17,6 @@ namespace {
 constexpr size_t kMostClashStudies = 6;
 // A narrowing must foretell so many clashes of other numbers.
 constexpr int kClashesForetold = 6;
-// Equal draws of this length are of one stream.
-constexpr u64 kTellingLength = 1031;
-
-Int number_in(const Call& call) { return call.op == Op::key ? call.seed : call.value; }
-
-// What two numbers have in common.
-enum class Depth { key, stream, stretch };
 
 struct StudiedClash {
   std::shared_ptr<Finding> finding;
@@ -53,6 +46,7 @@ class ClashStudy {
 
   // It takes few requests. Where the draws are not equal, the case has seen them overlap.
   Depth find_depth() {
+    if (std::exchange(has_depth_, true)) return depth_;
     for (const Depth depth : {Depth::key, Depth::stream}) {
       depth_ = depth;
       if (clash(one_, other_).value_or(false)) return depth_;
@@ -68,7 +62,7 @@ class ClashStudy {
  private:
   [[nodiscard]] Request request_for(Int number) const {
     Request request = request_;
-    (request.call.op == Op::key ? request.call.seed : request.call.value) = number;
+    set_number(request.call, number);
     return request;
   }
 
@@ -84,29 +78,19 @@ class ClashStudy {
     return keys_[number];
   }
 
-  std::optional<Array> draw_of(Int number, Feature sampler, u64 length) {
-    const auto key = key_of(number);
-    return key ? lab_.draw({sampler_call(sampler, *key, {length})}) : std::nullopt;
-  }
-
+  // Of numbers whose keys have been made.
   std::optional<bool> have_one_stream(Int one, Int other, Feature sampler) {
-    const u64 length = std::min(clash_.length, kTellingLength);
-    const auto first = draw_of(one, sampler, length);
-    const auto second = draw_of(other, sampler, length);
-    return first && second ? std::optional(*first == *second) : std::nullopt;
+    const Shape shape{std::min(clash_.length, kTellingLength)};
+    return have_equal_draws(lab_, sampler_call(sampler, key_of(one).value(), shape),
+                            sampler_call(sampler, key_of(other).value(), shape));
   }
 
-  // Where the stretch that they share begins, in the stream of each.
   std::optional<std::pair<u64, u64>> overlap(Int one, Int other, Feature sampler) {
-    const auto first = draw_of(one, sampler, clash_.length);
-    const auto second = draw_of(other, sampler, clash_.length);
+    const auto first = key_of(one);
+    const auto second = key_of(other);
     if (!first || !second) return std::nullopt;
-    const auto found = repeated_run({*first, *second}, values_beyond_chance(sampler));
-    if (!found || found->first.draw == found->second.draw) return std::nullopt;
-    std::pair at(found->first.index, found->second.index);
-    while (at.first > 0 && at.second > 0 && (*first)[at.first - 1] == (*second)[at.second - 1])
-      at = {at.first - 1, at.second - 1};
-    return at;
+    return shared_stretch(lab_, sampler_call(sampler, *first, {clash_.length}),
+                          sampler_call(sampler, *second, {clash_.length}));
   }
 
   // Empty if the backend refuses one of the numbers, or cannot be asked.
@@ -198,23 +182,15 @@ class ClashStudy {
   // The keys differ, so the fault is in what reads them.
   std::string stream_text(StudiedClash& studied) {
     const Feature own = *clash_.sampler;
-    std::map<Op, std::vector<DType>> wrong{{own.op, {own.dtype}}};
+    std::set wrong{own};
     bool are_all_wrong = true;
     for (const Feature sampler : lab_.session.description.features) {
       if (!draws(sampler.op) || sampler == own) continue;
       const auto is_same = have_one_stream(one_, other_, sampler);
       are_all_wrong &= is_same.value_or(false);
-      if (is_same.value_or(false)) wrong[sampler.op].push_back(sampler.dtype);
-      if (!is_same.value_or(true)) studied.right_samplers.insert(sampler);
+      if (is_same) (*is_same ? wrong : studied.right_samplers).insert(sampler);
     }
-    std::vector<std::string> names;
-    for (const auto& [op, dtypes] : wrong) {
-      const bool is_whole = std::ranges::count(studied.right_samplers, op, &Feature::op) == 0;
-      if (is_whole) names.push_back(name(op));
-      for (const DType dtype : is_whole ? std::vector<DType>{} : dtypes)
-        names.push_back(name(Feature{op, dtype}));
-    }
-    const std::string samplers = fmt::format("{}", fmt::join(names, " or "));
+    const std::string samplers = features_text(wrong, studied.right_samplers);
     if (!studied.right_samplers.empty()) studied.finding->features = {"the operation " + samplers};
     std::vector<u64> words;
     const Array first = key_of(one_).value();
@@ -222,9 +198,10 @@ class ClashStudy {
     for (u64 word = 0; word < first.size(); ++word) {
       if (first[word] != second[word]) words.push_back(word);
     }
-    return fmt::format("{} give keys that differ in word {}, and yet the same values from {}",
-                       pair_text(), fmt::join(words, " and "),
-                       are_all_wrong && wrong.size() > 1 ? "every sampler" : samplers);
+    return fmt::format(
+        "{} give keys that differ in word {}, and yet the same values from {}", pair_text(),
+        fmt::join(words, " and "),
+        are_all_wrong && wrong.begin()->op != wrong.rbegin()->op ? "every sampler" : samplers);
   }
 
   // The one whose reply shows the clash: that which makes the key, or a draw from that key.
@@ -285,6 +262,7 @@ class ClashStudy {
   Int one_;
   Int other_;
   Depth depth_ = Depth::key;
+  bool has_depth_ = false;
   u64 shared_from_ = 0;  // the later of the indices at which a shared stretch begins
   Dice dice_{"experiments", 0};
   std::map<Int, std::optional<Array>> keys_;

@@ -7,6 +7,12 @@
 
 namespace conform {
 
+// The seed of `key`, or the value of `fold_in`.
+inline Int number_in(const Call& call) { return call.op == Op::key ? call.seed : call.value; }
+inline void set_number(Call& call, Int number) {
+  (call.op == Op::key ? call.seed : call.value) = number;
+}
+
 // Keys are repeated or dropped to fit, views keep their gaps, and windows keep to the end.
 Request resized(const Profile& profile, Request request, size_t axis, u64 size);
 // For an axis of 1.

@@ -6,7 +6,17 @@
 
 namespace conform {
 
-FeaturesNeeded features_needed(Specimen& specimen) {
+std::string features_text(const std::set<Feature>& wrong, const std::set<Feature>& right) {
+  std::vector<std::string> names;
+  for (const Feature feature : wrong) {
+    const bool is_whole = std::ranges::count(right, feature.op, &Feature::op) == 0;
+    std::string text = is_whole ? name(feature.op) : name(feature);
+    if (names.empty() || names.back() != text) names.push_back(std::move(text));
+  }
+  return fmt::format("{}", fmt::join(names, " or "));
+}
+
+FeaturesNeeded features_needed(Specimen& specimen, Vary vary) {
   constexpr u64 kLargestTried = u64{1} << 17;
   const Call call = specimen.call();
   if (!draws(call.op) || specimen.is_costly() || specimen.elements() > kLargestTried) return {};
@@ -40,7 +50,8 @@ FeaturesNeeded features_needed(Specimen& specimen) {
         (ops.empty() || ops.back().value.op != feature.op))
       ops.push_back({name(feature.op), feature});
   }
-  if (has_default_parameters(call)) note("operation", name(call.op), ops);
+  if (vary == Vary::operations_too && has_default_parameters(call))
+    note("operation", name(call.op), ops);
   note("dtype", name(call.dtype), dtypes);
   needed.wrong_dtypes.insert(call.dtype);
   if (needed.right_dtypes.empty()) needed.wrong_dtypes.clear();

@@ -9,7 +9,9 @@
 #include "conformance/experiments/decisions.hpp"
 #include "conformance/experiments/draw_causes.hpp"
 #include "conformance/experiments/prediction.hpp"
+#include "conformance/experiments/program_law_study.hpp"
 #include "conformance/experiments/programs.hpp"
+#include "conformance/experiments/related_keys.hpp"
 #include "conformance/experiments/repeatability.hpp"
 #include "conformance/experiments/shuffles.hpp"
 #include "conformance/experiments/study.hpp"
@@ -101,14 +103,16 @@ class Investigation {
     investigate_decisions(lab_, run_);
     if (!session_.profile.has_oracle()) {
       investigate_clashes(lab_, run_);
-      investigate_draws(lab_, run_);
       investigate_shuffles(lab_, run_);
+      investigate_draws(lab_, run_);
     }
     // These go last, since they may use up the lab.
     explain_each(true);
     note_exceptions();
     if (unsteady_) blame_laws_on(unsteady_);
+    if (!session_.profile.has_oracle()) investigate_related_keys(session_, run_);
     investigate_programs(session_, run_);
+    investigate_program_laws(session_, run_);
     session_.backend.finish();
   }
 

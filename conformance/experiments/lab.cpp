@@ -69,11 +69,9 @@ bool Lab::can_ask(const Request& request) const {
   const Bounds wide = call.op == Op::key && session.description.seed_bits == 64
                           ? Bounds{-pow2(63), pow2(64) - 1}
                           : Bounds{0, pow2(32) - 1};
-  const bool is_wide =
-      !profile.has_oracle() &&
-      (draws(call.op)
-           ? !refusal(profile, call) && has_meaning(call)
-           : call.op != Op::split && wide.contain(call.op == Op::key ? call.seed : call.value));
+  const bool is_wide = !profile.has_oracle() &&
+                       (draws(call.op) ? !refusal(profile, call) && has_meaning(call)
+                                       : call.op != Op::split && wide.contain(number_in(call)));
   return profile.has(call.feature()) && session.description.features.contains(call.feature()) &&
          (is_wide || (!refusal(profile, call) && profile.in_scope(call))) &&
          std::ranges::all_of(request.windows, is_within);
@@ -163,6 +161,12 @@ Observation Lab::ask(const ProgramRequest& request) {
     if (const auto wrong = wrong_output(probe.profile, probe.backend.normal, request, seen.outputs))
       probe.fail(Symptom::compiled_differs, "compiled, output \"" + wrong->step + "\" is wrong");
   });
+  return seen;
+}
+
+Observation Lab::try_law(const std::function<void(Probe&)>& law) {
+  Observation seen;
+  observe(pay(0), seen, law);
   return seen;
 }
 

@@ -46,6 +46,8 @@ class Lab {
   using Trial = std::function<void(Probe&, const Request&, Array& output)>;
   Observation try_out(Request request, const Trial& trial, int calls = 1);
   Observation ask(const ProgramRequest& request);
+  // For a law of small programs, which counts as one request.
+  Observation try_law(const std::function<void(Probe&)>& law);
   // An output that is not judged, of a call that the backend may refuse (spec/laws.md).
   std::optional<Array> draw(Request request);
   // So many different keys, one after another, or none. Opaque ones are made by the backend.

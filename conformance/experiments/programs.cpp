@@ -140,7 +140,6 @@ class ProgramInvestigation {
     return lab_.ask(request);
   }
 
-  // The same program on other inputs, and the one that its case compiled first.
   [[nodiscard]] std::vector<Named<ProgramRequest>> earlier_runs(const Failure& failed) const {
     const Profile& profile = session_.profile;
     Dice dice("experiments", 0);
@@ -155,12 +154,9 @@ class ProgramInvestigation {
       }
       return request;
     };
-    std::vector<Named<ProgramRequest>> all{
-        {"an earlier run on other inputs", on_new_inputs(failed.sent_program->program)}};
-    if (failed.program.empty()) return all;
-    const Field file = Field::parse(failed.program, "a shrunk program", Spelling::relaxed);
-    if (const auto after = read_program_file(file, profile).after)
-      all.push_back({"an earlier program that is much like it", on_new_inputs(*after)});
+    std::vector<Named<ProgramRequest>> all;
+    for (const auto& [condition, program] : earlier_programs(profile, failed))
+      all.push_back({condition, on_new_inputs(program)});
     return all;
   }
 
@@ -179,9 +175,7 @@ class ProgramInvestigation {
             return other.symptom == seen.failure->symptom;
           }));
       Finding& finding = made.finding;
-      finding.minimal = json_line(request_json(as_program(session_.profile, made.minimal)));
-      finding.summary = "a program of one step: " + finding.summary;
-      finding.conditions.insert(finding.conditions.begin(), kCompiled);
+      as_one_step(finding, as_program(session_.profile, made.minimal));
       failed.finding = std::make_shared<Finding>(std::move(finding));
       known_.push_back({failed.symptom, failed.finding, std::move(made.needs), made.right_dtypes});
       return fails;
@@ -192,13 +186,8 @@ class ProgramInvestigation {
   [[nodiscard]] std::shared_ptr<Finding> finding_of(
       const ProgramRequest& request, const Observation& seen, const Condition& condition,
       const std::optional<ProgramRequest>& earlier) const {
-    Finding finding{.id = name(seen.failure->symptom),
-                    .conditions = {kCompiled, condition},
-                    .minimal = json_line(request_json(request)),
-                    .earlier = earlier ? json_line(request_json(*earlier)) : "",
-                    .summary = seen.failure->request,
-                    .outcome = seen.failure->message,
-                    .elements = request.program.steps.size()};
+    Finding finding = program_finding(request, *seen.failure, earlier);
+    finding.conditions.push_back(condition);
     if (const auto identity = identify_in_program(session_.profile, session_.description.normal,
                                                   request, seen.outputs, earlier)) {
       finding.id = identity->id;
@@ -214,6 +203,32 @@ class ProgramInvestigation {
 };
 
 }  // namespace
+
+std::vector<Named<Program>> earlier_programs(const Profile& profile, const Failure& failed) {
+  std::vector<Named<Program>> all{{"an earlier run on other inputs", failed.sent_program->program}};
+  if (failed.program.empty()) return all;
+  const Field file = Field::parse(failed.program, "a shrunk program", Spelling::relaxed);
+  if (const auto after = read_program_file(file, profile).after)
+    all.push_back({"an earlier program that is much like it", *after});
+  return all;
+}
+
+Finding program_finding(const ProgramRequest& request, const Failure& seen,
+                        const std::optional<ProgramRequest>& earlier) {
+  return {.id = name(seen.symptom),
+          .conditions = {kCompiled},
+          .minimal = json_line(request_json(request)),
+          .earlier = earlier ? json_line(request_json(*earlier)) : "",
+          .summary = seen.request,
+          .outcome = seen.message,
+          .elements = request.program.steps.size()};
+}
+
+void as_one_step(Finding& finding, const ProgramRequest& program) {
+  finding.minimal = json_line(request_json(program));
+  finding.summary = "a program of one step: " + finding.summary;
+  finding.conditions.insert(finding.conditions.begin(), kCompiled);
+}
 
 void investigate_programs(const Session& session, RunResult& run) {
   if (!session.profile.has_oracle()) return;

@@ -168,7 +168,9 @@ class RangeShrinker {
     const auto at = [&](Int count) { return test(low(), low() + count); };
     if (!is_round(given) || given < 4 || at(given - 1) != Answer::passes ||
         at(given - given / 4) != Answer::passes ||
-        specimen_.fails_somehow(with(low(), low() + given + 1)))
+        specimen_.fails_somehow(with(low(), low() + given + 1)) ||
+        // The dtype may have room only on the other side.
+        specimen_.fails_somehow(with(low() - 1, low() + given)))
       return false;
     const auto least = pow2(static_cast<int>(
         least_failing(0, std::bit_width(static_cast<u64>(given - 1)), [&](Int bits) {

@@ -104,7 +104,10 @@ struct FeaturesNeeded {
   std::set<DType> wrong_dtypes;  // if any is right
 };
 
+enum class Vary { dtypes, operations_too };
 // Changes nothing.
-FeaturesNeeded features_needed(Specimen& specimen);
+FeaturesNeeded features_needed(Specimen& specimen, Vary vary = Vary::operations_too);
+// "normal or uniform-f16": an operation's name stands for all its dtypes, if none is right.
+std::string features_text(const std::set<Feature>& wrong, const std::set<Feature>& right);
 
 }  // namespace conform

@@ -43,13 +43,12 @@ Specimen with_telling_integer(Specimen specimen) {
   const Op op = specimen.call().op;
   if (op == Op::key || op == Op::fold_in) {
     const Bounds bounds = op == Op::key ? specimen.profile.seeds : specimen.profile.fold_values;
-    const Int given = op == Op::key ? specimen.call().seed : specimen.call().value;
+    const Int given = number_in(specimen.call());
     for (const int bits : {64, 63, 32, 31, 24}) {
       const Int number =
           (given < 0 ? -1 : 1) * specimen.dice.within({pow2(bits - 1) + 1, pow2(bits) - 1});
-      const Request other = with_parameters(specimen.request(), [&](Call& call) {
-        (op == Op::key ? call.seed : call.value) = number;
-      });
+      const Request other =
+          with_parameters(specimen.request(), [&](Call& call) { set_number(call, number); });
       if (bounds.contain(number) && specimen.adopt(other) == Specimen::Answer::fails) break;
     }
   }
@@ -145,6 +144,18 @@ Described describe_output(const Session& session, const Request& request, const 
   if (pieces.size() < output.pieces().size() || !request.windows.empty())
     described.location = {.values = described.location.values};
   return described;
+}
+
+void set_calls(Finding& finding, const Session& session, const Call& minimal,
+               const std::optional<Call>& beside) {
+  const Request request{minimal, session.variant};
+  finding.op = minimal.op;
+  finding.minimal = json_line(request_json(request));
+  finding.summary = request_text(request);
+  finding.elements = whole_output(session.profile, minimal).count;
+  finding.earlier = beside && *beside != minimal
+                        ? json_line(request_json(Request{*beside, session.variant}))
+                        : "";
 }
 
 Finding bare_finding(const Failure& failure) {

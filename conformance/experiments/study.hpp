@@ -33,6 +33,10 @@ struct Described {
 Described describe_output(const Session& session, const Request& request, const Observation& seen,
                           const std::optional<Call>& earlier = {});
 
+// Makes these the finding's requests.
+void set_calls(Finding& finding, const Session& session, const Call& minimal,
+               const std::optional<Call>& beside = {});
+
 // It has the failure's own request, and no id or text.
 Finding bare_finding(const Failure& failure);
 

@@ -8,7 +8,6 @@
 namespace conform {
 namespace {
 
-constexpr u64 kMostSurveyed = u64{1} << 22;
 constexpr u64 kMostSurveyedInAll = u64{1} << 26;
 constexpr u64 kMostDraws = 96;
 constexpr u64 kMostDrawsToCalibrate = Lab::kSpareKeys;

@@ -8,6 +8,9 @@
 
 namespace conform {
 
+// For one request, since they are all kept.
+inline constexpr u64 kMostSurveyed = u64{1} << 22;
+
 class Survey {
  public:
   Survey(Lab& lab, DrawLaw law) : lab_(lab), law_(law) {}

@@ -7,6 +7,7 @@
 
 #include "conformance/backend/request.hpp"
 #include "conformance/results/finding.hpp"
+#include "conformance/results/relatives.hpp"
 
 namespace conform {
 
@@ -128,6 +129,9 @@ inline constexpr const char* kStateStands = "state stands";
 inline constexpr const char* kNoPermutation = "no permutation";
 inline constexpr const char* kUnevenShuffle = "uneven shuffle";
 inline constexpr const char* kNumbersClash = "numbers clash";
+inline constexpr const char* kNewKeyCompiles = "new key compiles";
+inline constexpr const char* kNewValueCompiles = "new value compiles";
+inline constexpr const char* kNextKeyVaries = "next key varies";
 inline constexpr const char* kVariantAccepts = "variant accepts";
 inline constexpr const char* kVariantRefuses = "variant refuses";
 
@@ -159,8 +163,10 @@ struct Failure {
   std::shared_ptr<const Request> sent;
   std::shared_ptr<const ProgramRequest> sent_program;
   std::string whole_request;
-  // Reports store neither. `beside` is the call that a law compared `sent` with.
+  // Reports store none of these four. `beside` is the call that a law compared `sent` with.
   std::optional<Clash> clash;
+  std::shared_ptr<const Relatives> relatives;
+  std::shared_ptr<const Cohort> cohort;
   std::shared_ptr<const Request> beside;
   bool each_is_allowed = false;      // of the replies that break a law. Reports do not store it
   std::shared_ptr<Finding> finding;  // shared by the failures that it explains

@@ -93,6 +93,16 @@ inline constexpr const char* kFlushed = "flushed";
 inline constexpr const char* kNotFinite = "not-finite";
 inline constexpr const char* kExcludedBound = "excluded-bound";
 inline constexpr const char* kMisreadParameter = "misread-parameter";
+// How the ids of findings on two related keys begin: by what relates them.
+inline constexpr const char* kOfSplits = "split";
+inline constexpr const char* kOfFolds = "fold";
+inline constexpr const char* kOfChildren = "child";  // split and fold_in alike
+inline constexpr const char* kOfSeeds = "seed";
+inline constexpr const char* kOfStates = "state";
+inline constexpr const char* kOfStrangers = "any-keys";
+// Those on many.
+inline constexpr const char* kDependentChildren = "dependent-children";
+inline constexpr const char* kDependentSeeds = "dependent-seeds";
 // Those of replies that depend on more than their request.
 inline constexpr const char* kRace = "race";
 inline constexpr const char* kHiddenState = "hidden-state";

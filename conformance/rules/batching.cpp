@@ -6,21 +6,6 @@
 namespace conform::rules {
 namespace {
 
-// Each key draws its slice alone; the slices are stacked, and broadcast over the earlier 1s.
-void check_layout(Probe& probe, const Call& call, const BatchLayout& layout) {
-  const Array keys = probe.keys(layout.batch);
-  const auto axes =
-      static_cast<std::ptrdiff_t>(keyed_axes_of(probe.profile.batching, layout.batch));
-  const Shape slice(layout.output.begin() + axes, layout.output.end());
-  std::vector<Array> alone;
-  for (const Array& key : unstack_keys(keys))
-    alone.push_back(probe.get(with_key(call, key, slice)));
-  const Array stacked = reshaped(
-      stack(alone, 0), concat(Shape(layout.batch.begin(), layout.batch.begin() + axes), slice));
-  probe.same("each key fills its slice as it would alone", broadcast(stacked, layout.output),
-             probe.get(with_key(call, keys, layout.output)), kUnlikeAlone);
-}
-
 // With no oracle, nothing else sees batches of these sizes: many short rows, few long ones, square
 // ones, and keys along many axes.
 void add_large_batches(Cases& cases, const Subject& subject) {
@@ -74,11 +59,13 @@ std::function<void(Cases&)> layout_cases(bool repeating) {
         if (repeats != repeating || element_count(layout.output) == 0 ||
             !(subject.main || few_keys))
           continue;
-        cases.add(
-            subject.feature, layout.name(),
-            [call = subject.plain, layout](Probe& probe) { check_layout(probe, call, layout); },
-            {.shape_only =
-                 subject.feature != kUniform32 && !(subject.main && &layout == &layouts.back())});
+        cases.add(subject.feature, layout.name(),
+                  [call = subject.plain, layout](Probe& probe) {
+                    require_slices_as_alone(
+                        probe, with_key(call, probe.keys(layout.batch), layout.output));
+                  },
+                  {.shape_only = subject.feature != kUniform32 &&
+                                 !(subject.main && &layout == &layouts.back())});
       }
       if (!repeating) add_large_batches(cases, subject);
     }
@@ -106,22 +93,33 @@ void derivation_cases(Cases& cases) {
   }
 }
 
+void require_isolated(Probe& probe, const Call& call) {
+  const auto keys = unstack_keys(probe.keys({4}));
+  const auto around = [&](const Array& middle) {
+    return sized(probe.profile, call, stack({keys[0], middle, keys[2]}, 0), kRows);
+  };
+  const Array before = probe.get(around(keys[1]));
+  const Array after = probe.get(around(keys[3]));
+  const auto row = [](const Array& draw, u64 index) { return take(draw, 0, {index, 1}); };
+  const bool is_stuck = row(before, 1) == row(after, 1);
+  if (is_stuck || row(before, 0) != row(after, 0) || row(before, 2) != row(after, 2)) {
+    suspect_batch(probe, around(keys[1]));
+    suspect_batch(probe, around(keys[3]));
+  }
+  for (const u64 index : {0, 2}) {
+    probe.same("a row stays as it is when another row's key changes", row(before, index),
+               row(after, index));
+  }
+  probe.result().compared += kRows.length;
+  if (is_stuck)
+    probe.report_relatives({{keys[1]}, {keys[3]}, call.feature(), kRows.length},
+                           "this law is broken: a row changes with its own key");
+}
+
 void isolation_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
-    cases.add(subject.feature, kRows.name(), [call = subject.plain](Probe& probe) {
-      const auto keys = unstack_keys(probe.keys({4}));
-      const auto draw = [&](const Array& middle) {
-        return probe.get(sized(probe.profile, call, stack({keys[0], middle, keys[2]}, 0), kRows));
-      };
-      const Array before = draw(keys[1]);
-      const Array after = draw(keys[3]);
-      for (const u64 row : {0, 2}) {
-        probe.same("a row stays as it is when another row's key changes", take(before, 0, {row, 1}),
-                   take(after, 0, {row, 1}));
-      }
-      probe.differ("a row changes with its own key", take(before, 0, {1, 1}),
-                   take(after, 0, {1, 1}));
-    });
+    cases.add(subject.feature, kRows.name(),
+              [call = subject.plain](Probe& probe) { require_isolated(probe, call); });
   }
 }
 

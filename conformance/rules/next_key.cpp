@@ -1,6 +1,7 @@
 // A draw that returns the key that follows it: state in, state out.
 #include <fmt/format.h>
 
+#include "conformance/cases/key_tree.hpp"
 #include "conformance/cases/self_laws.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/sampling.hpp"
@@ -10,74 +11,61 @@ namespace conform::rules {
 namespace {
 
 struct Successive {
+  std::vector<size_t> keys;  // their numbers in the tree
   std::vector<Call> calls;
   std::vector<Array> draws;
-};
 
-Successive successive_draws(Probe& probe, Feature sampler, Array key,
-                            const std::vector<u64>& lengths) {
-  Successive all;
-  for (const u64 length : lengths) {
-    all.draws.push_back(probe.get(all.calls.emplace_back(sampler_call(sampler, key, {length}))));
-    key = probe.next_key();
+  void add(Probe& probe, KeyTree& tree, size_t key, Feature sampler,
+           const std::vector<u64>& lengths) {
+    for (const u64 length : lengths) {
+      keys.push_back(key);
+      draws.push_back(
+          probe.get(calls.emplace_back(sampler_call(sampler, tree.key(key), {length}))));
+      key = tree.add_next(key, calls.back());
+    }
   }
-  return all;
-}
+};
 
 std::string nth_draw(size_t number) { return fmt::format("draw {}", number + 1); }
 
 void require_new_draws(Probe& probe, Feature sampler, const std::vector<u64>& lengths) {
-  const Successive all = successive_draws(probe, sampler, probe.keys(), lengths);
+  KeyTree tree(probe);
+  Successive all;
+  all.add(probe, tree, tree.add_root(probe.keys()), sampler, lengths);
   require_no_repeat(probe, sampler, all.draws, nth_draw,
                     [&](size_t one, size_t other, const std::string& complaint) {
+                      if (other > one + 1)
+                        return tree.report(all.keys[one], all.keys[other], complaint, sampler,
+                                           lengths[other]);
                       // Then it is the first of the two that has not moved the state on.
-                      if (other == one + 1) probe.refer_to({all.calls[one]});
-                      probe.require_but_for_chance(false, complaint,
-                                                   other == one + 1 ? kStateStands : "");
+                      probe.refer_to({all.calls[one]});
+                      probe.require_but_for_chance(false, complaint, kStateStands);
                     });
 }
 
 void repeatable_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
     cases.add(subject.feature, kShort.name(), [subject](Probe& probe) {
-      const Call call = sized(probe, subject.general, kShort);
-      probe.get(call);
-      const Array next = probe.next_key();
-      probe.get(sized(probe, subject.general, kShort));
-      probe.get(call);
-      probe.same("a repeated call gives the same next key", next, probe.next_key());
+      require_same_next_key(probe, sized(probe, subject.general, kShort),
+                            [&] { probe.get(sized(probe, subject.general, kShort)); });
     });
   }
 }
 
-// A state that moves by whole blocks, rounded down, hands out the last few values again.
-void count_reused_ends(Probe& probe, Feature sampler) {
-  constexpr u64 kDraws = 48;
-  constexpr u64 kEnd = 8;
-  const auto all =
-      successive_draws(probe, sampler, probe.keys(), std::vector<u64>(kDraws, kShort.length)).draws;
-  // Allows for 7 bits, as in a bf16.
-  const double most = kEnd * exp2i(-std::min(is_float(sampler.dtype) ? precision(sampler.dtype) - 1
-                                                                     : width(sampler.dtype),
-                                             20));
-  auto reused = Count::at_most("a draw that begins with one of the last values of the draw before",
-                               kDraws - 1, most);
-  for (u64 draw = 1; draw < kDraws; ++draw) {
-    const auto end = all[draw - 1].slice({kShort.length - kEnd, kEnd}).elements();
-    reused.hits += std::count(end.begin(), end.end(), all[draw][0]) > 0 ? 1 : 0;
-  }
-  probe.result().compared += kDraws;
-  probe.require_plausible({reused});
-}
-
 // A draw from `sampler` changes what `witness` gives.
 void require_moves_on(Probe& probe, Feature sampler, Feature witness) {
-  const Array key = probe.keys();
-  const Array before = draw_from(probe, witness, key, kBulk.length);
-  draw_from(probe, sampler, key, kBulk.length);
-  const Array next = probe.next_key();
-  probe.differ(fmt::format("a draw of {} changes what {} gives next", name(sampler), name(witness)),
-               before, draw_from(probe, witness, next, kBulk.length));
+  KeyTree tree(probe);
+  const size_t key = tree.add_root(probe.keys());
+  const Array before = draw_from(probe, witness, tree.key(key), kBulk.length);
+  const Call draw = sampler_call(sampler, tree.key(key), {kBulk.length});
+  probe.get(draw);
+  const size_t next = tree.add_next(key, draw);
+  probe.result().compared += kBulk.length;
+  if (draw_from(probe, witness, tree.key(next), kBulk.length) != before) return;
+  tree.report(key, next,
+              fmt::format("this law is broken: a draw of {} changes what {} gives next",
+                          name(sampler), name(witness)),
+              witness, kBulk.length);
 }
 
 void other_sampler_cases(Cases& cases) {
@@ -114,10 +102,11 @@ void successive_cases(Cases& cases) {
           require_new_draws(probe, sampler, lengths);
         },
         {.shape_only = !subject.main, .heavy = !subject.main});
-    const auto kind = operation(sampler.op).distribution(subject.plain).kind;
-    if (kind == Distribution::Kind::continuous || kind == Distribution::Kind::bit_patterns)
-      cases.add(sampler, "short-draws",
-                [sampler](Probe& probe) { count_reused_ends(probe, sampler); });
+    if (has_many_values(sampler)) {
+      cases.add(sampler, "short-draws", [sampler](Probe& probe) {
+        require_ends_unused(probe, sampler_call(sampler, probe.keys(), {kShort.length}), 48);
+      });
+    }
     if (!subject.main) continue;
     cases.add(
         sampler, "long-draws",
@@ -134,17 +123,19 @@ void neighbouring_seed_cases(Cases& cases) {
     cases.add(from_zero ? "from-zero" : "from-random", {kKey}, [from_zero](Probe& probe) {
       const Feature source = source_of(probe);
       const Int start = from_zero ? 0 : probe.dice.below(u64{1} << 30);
-      std::vector<Array> all;
-      for (Int seed = start; seed < start + kEach; ++seed) {
-        for (Array& draw : successive_draws(probe, source, probe.get(key_call(seed)),
-                                            std::vector<u64>(kEach, kBulk.length))
-                               .draws)
-          all.push_back(std::move(draw));
-      }
-      require_no_repeat(probe, source, all, [start](size_t number) {
-        return fmt::format("{} of seed {}", nth_draw(number % kEach),
-                           decimal(start + number / kEach));
-      });
+      KeyTree tree(probe);
+      Successive all;
+      for (Int seed = start; seed < start + kEach; ++seed)
+        all.add(probe, tree, tree.add_seed(seed), source, std::vector<u64>(kEach, kBulk.length));
+      require_no_repeat(
+          probe, source, all.draws,
+          [start](size_t number) {
+            return fmt::format("{} of seed {}", nth_draw(number % kEach),
+                               decimal(start + number / kEach));
+          },
+          [&](size_t one, size_t other, const std::string& complaint) {
+            tree.report(all.keys[one], all.keys[other], complaint, source, kBulk.length);
+          });
     });
   }
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "conformance/cases/program_laws.hpp"
 #include "conformance/cases/program_trial.hpp"
 #include "conformance/rules/combinations.hpp"
 #include "conformance/rules/families.hpp"
@@ -168,13 +169,16 @@ void new_input_cases(Cases& cases) {
 void recompile_cases(Cases& cases) {
   const Program program = fold_and_draw(cases.profile, kUniform32);
   cases.add(name(kUniform32), program.features(), [program](Probe& probe) {
-    std::optional<u64> first;
+    std::optional<ProgramRequest> earlier;
+    u64 compilations = 0;
     for_new_inputs(probe, program, [&](const Arguments& arguments) {
-      const auto count = probe.get(ProgramRequest{program, arguments}).compilations;
-      if (!count)
-        Probe::skip(Skip::uncounted_compilations, "the backend does not count its compilations");
-      if (!first) first = count;
-      probe.require(count == first, "a new key or fold value made the program compile again");
+      const ProgramRequest request{program, arguments};
+      if (earlier) {
+        require_no_compilation(probe, *earlier, compilations, request);
+      } else {
+        compilations = compilations_after(probe, request);
+      }
+      earlier = request;
     });
   });
 }
@@ -209,21 +213,9 @@ void gradient_cases(Cases& cases) {
     builder.output(builder.step(builder.pick(children, 1), draw_of({Op::bits, DType::u32})));
     const Program& program = builder.program();
     cases.add(name(sampler), program.features(), [=](Probe& probe) {
-      Array weights(sampler.dtype, {kShort.length});
-      for (u64 i = 0; i < weights.size(); ++i)
-        weights.set(i, float_bits(sampler.dtype, 2.0 + static_cast<double>(i)));
-      const Arguments arguments = random_arguments(probe, program);
-      const auto values = step_by_step(probe, program, arguments);
-      const ProgramReply reply = probe.get(ProgramRequest{
-          .program = program, .arguments = arguments, .gradient = {{program.outputs[0], weights}}});
-      if (reply.outputs[0].bytes != values.at(program.outputs[0]).bytes)
-        probe.fail(Symptom::compiled_differs,
-                   "with a gradient asked for, the sample is not what the steps give one by one");
-      probe.same("the gradient of sum(w * sample) in w is the sample", reply.outputs[0],
-                 reply.gradient);
-      probe.require(
-          reply.differentiable.empty(),
-          fmt::format("keys or bits carry a gradient: {}", fmt::join(reply.differentiable, ", ")));
+      require_constant_sample(probe, {.program = program,
+                                      .arguments = random_arguments(probe, program),
+                                      .gradient = gradient_of_sample(probe.profile, program)});
     });
   }
 }

@@ -1,17 +1,13 @@
-// The streams of different fold values and seeds. They are compared by their values, because two
-// keys can differ and still give one stream.
+// Laws of seeds, and of the streams of fold values.
 #include <fmt/format.h>
 
 #include "conformance/compare/dependence.hpp"
 #include "conformance/rules/families.hpp"
-#include "conformance/rules/sampling.hpp"
-#include "vectors/encoding/text.hpp"
+#include "conformance/rules/own_streams.hpp"
 
 namespace conform::rules {
 namespace {
 
-// Holds a run of any sampler.
-constexpr u64 kStart = 128;
 constexpr u64 kManySeeds = 1024;
 
 // Numbers below 2^bits that a weak mixing of their bits, bytes or words would confuse.
@@ -27,49 +23,6 @@ std::vector<Int> confusable(Dice& dice, int bits) {
       all.insert((cell / 5 << shift) + cell % 5);
   }
   return {all.begin(), all.end()};
-}
-
-// Different numbers make keys whose draws differ.
-struct OwnStreams {
-  std::vector<Int> numbers;
-  std::optional<Feature> sampler;  // or else the one that shows most
-  u64 length = kStart;
-  const char* noun = "seed";
-  std::function<Call(Int)> key_for = key_call;
-};
-
-// The backend may refuse a number that is outside `accepted`.
-void require_own_streams(Probe& probe, const OwnStreams& claim, Bounds accepted, bool may_overlap) {
-  const Feature sampler = claim.sampler ? *claim.sampler : source_of(probe);
-  std::vector<Int> taken;
-  std::vector<Array> draws;
-  for (const Int number : claim.numbers) {
-    const Call call = claim.key_for(number);
-    const auto key = accepted.contain(number) ? probe.get(call) : probe.get_unless_refused({call});
-    if (!key) continue;
-    taken.push_back(number);
-    draws.push_back(draw_from(probe, sampler, *key, claim.length));
-  }
-  const auto label = [&](size_t draw) {
-    return fmt::format("{} {}", claim.noun, amount_text(taken[draw]));
-  };
-  const auto report = [&](size_t one, size_t other, const std::string& complaint) {
-    probe.report_clash(claim.key_for(taken[other]), {taken[one], sampler, claim.length}, complaint);
-  };
-  if (!may_overlap && operation(sampler.op).elementwise)
-    return require_no_repeat(probe, sampler, draws, label, report);
-  std::map<std::vector<u8>, size_t> seen;
-  for (size_t draw = 0; draw < draws.size(); ++draw) {
-    probe.result().compared += claim.length;
-    const auto [earlier, is_new] = seen.emplace(std::move(draws[draw].bytes), draw);
-    if (!is_new)
-      report(earlier->second, draw,
-             label(draw) + " gives the same values as " + label(earlier->second));
-  }
-}
-
-void require_own_streams(Probe& probe, const OwnStreams& claim) {
-  require_own_streams(probe, claim, probe.profile.seeds, seeds_may_overlap(probe));
 }
 
 // A sampler can have a kernel of its own, which reads only part of the key, or none.
@@ -121,11 +74,8 @@ void wide_seed_cases(Cases& cases) {
 void wide_fold_cases(Cases& cases) {
   cases.add("32-bits", {kFoldIn}, [](Probe& probe) {
     const Array key = probe.keys();
-    require_own_streams(probe,
-                        {.numbers = confusable(probe.dice, 32),
-                         .noun = "the fold with",
-                         .key_for = [&](Int value) { return fold_in_call(key, value); }},
-                        probe.profile.fold_values, false);
+    require_own_streams(probe, folds_of(key, confusable(probe.dice, 32)), probe.profile.fold_values,
+                        false);
   });
 }
 
@@ -163,9 +113,11 @@ void seed_statistics_cases(Cases& cases) {
                 Array all(output_dtype(probe.profile, sampler_call(source, {}, {})), {0});
                 Census firsts(sampler_call(source, {}, {}), probe.backend.unit_interval,
                               Census::Focus::whole);
+                Array keys(probe.profile.key_dtype, {0});
                 for (u64 step = 0; step < kManySeeds; ++step) {
-                  const Array draw =
-                      draw_from(probe, source, probe.get(key_call(start + step)), kShort.length);
+                  const Array key = probe.get(key_call(start + step));
+                  const Array draw = draw_from(probe, source, key, kShort.length);
+                  keys.append(key);
                   firsts.add(draw.slice({0, 1}));
                   all.append(draw);
                 }
@@ -184,7 +136,9 @@ void seed_statistics_cases(Cases& cases) {
                         fmt::format("the elements {} of seeds {} apart", element, gap), counts);
                   }
                 }
-                probe.require_plausible(counts);
+                if (const auto complaint = probe.complaint_of(counts))
+                  probe.report_cohort(
+                      {Cohort::Kind::seeds, start, source, keys, all, kShort.length}, *complaint);
               },
               {.heavy = true});
   }

@@ -1,20 +1,19 @@
 #include <fmt/format.h>
 
+#include <numeric>
+
+#include "conformance/cases/key_tree.hpp"
 #include "conformance/cases/self_laws.hpp"
 #include "conformance/compare/dependence.hpp"
 #include "conformance/compare/tensor.hpp"
 #include "conformance/rules/families.hpp"
-#include "conformance/rules/sampling.hpp"
+#include "conformance/rules/own_streams.hpp"
 
 namespace conform::rules {
 namespace {
 
 // 4096 random 64-bit keys hold two equal ones with a chance of 5e-13.
 constexpr std::int64_t kManyChildren = 4096;
-
-Array child_of(Probe& probe, const Array& key, u64 index) {
-  return unstack_keys(probe.get(split_call(key, 2)))[index];
-}
 
 void distinct_cases(Cases& cases) {
   std::vector<Extent> extents{{2}, kShort, kRows, {kManyChildren}};
@@ -25,86 +24,91 @@ void distinct_cases(Cases& cases) {
     });
   }
   cases.add(kSplit, "grandchildren", [](Probe& probe) {
-    const Array children = probe.get(split_call(probe.keys(), 33));
-    Array family = children;
-    family.append(probe.get(split_call(children, 33)));
-    require_distinct(probe, family, "children and grandchildren");
+    constexpr u64 kEach = 33;
+    KeyTree tree(probe);
+    const size_t first = tree.add_children(tree.add_root(probe.keys()), kEach);
+    std::vector<Array> children;
+    for (u64 child = 0; child < kEach; ++child) children.push_back(tree.key(first + child));
+    const Call batch = split_call(stack(children, 0), kEach);
+    const bool is_by_parent = child_axis(probe.profile, batch.key) > 0;
+    u64 place = 0;
+    for (Array& key : unstack_keys(probe.get(batch))) {
+      const auto [row, column] = std::pair(place / kEach, place % kEach);
+      tree.add(first + (is_by_parent ? row : column), {batch, is_by_parent ? column : row},
+               std::move(key));
+      ++place;
+    }
+    tree.require_distinct("children and grandchildren", first, {batch});
   });
 }
 
-void require_no_overlap(Probe& probe, const std::vector<Array>& keys, Extent extent = kBulk,
-                        const OnOverlap& on_overlap = {}) {
+// Of these keys of the tree, in this order.
+void require_no_overlap(Probe& probe, const KeyTree& tree, const std::vector<size_t>& numbers,
+                        Extent extent = kBulk, const OnOverlap& on_overlap = {}) {
   const Feature source = source_of(probe);
   std::vector<Array> draws;
-  draws.reserve(keys.size());
-  for (const Array& key : keys) draws.push_back(draw_from(probe, source, key, extent.length));
+  draws.reserve(numbers.size());
+  for (const size_t number : numbers)
+    draws.push_back(draw_from(probe, source, tree.key(number), extent.length));
   require_no_repeat(
-      probe, source, draws, [](size_t number) { return fmt::format("key {}", number); },
-      on_overlap);
-}
-
-// Of the keys that these calls of key or fold_in make, with the numbers from 0 on.
-void require_numbers_apart(Probe& probe, const char* noun, const std::function<Call(Int)>& key_for,
-                           Extent extent) {
-  constexpr size_t kNumbers = 9;
-  const Feature source = source_of(probe);
-  std::vector<Array> draws(kNumbers);
-  for (size_t number = 0; number < kNumbers; ++number)
-    draws[number] = draw_from(probe, source, probe.get(key_for(number)), extent.length);
-  require_no_repeat(
-      probe, source, draws, [=](size_t number) { return fmt::format("{} {}", noun, number); },
+      probe, source, draws, [](size_t place) { return fmt::format("key {}", place); },
       [&](size_t one, size_t other, const std::string& complaint) {
-        probe.report_clash(key_for(other), {one, source, extent.length}, complaint);
+        if (on_overlap) on_overlap(one, other, complaint);
+        tree.report(numbers[one], numbers[other], complaint, source, extent.length);
       });
 }
 
+std::vector<size_t> numbers_from(size_t first, const KeyTree& tree) {
+  std::vector<size_t> numbers(tree.size() - first);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
 void overlap_cases(Cases& cases) {
+  const std::vector<Int> small{0, 1, 2, 3, 4, 5, 6, 7, 8};
   cases.add("siblings", {kSplit}, [](Probe& probe) {
-    const Array parent = probe.keys();
-    auto keys = unstack_keys(probe.get(split_call(parent, kShort.length)));
-    keys.push_back(parent);
-    require_no_overlap(probe, keys);
+    KeyTree tree(probe);
+    const size_t parent = tree.add_root(probe.keys());
+    std::vector<size_t> numbers = numbers_from(tree.add_children(parent, kShort.length), tree);
+    numbers.push_back(parent);
+    require_no_overlap(probe, tree, numbers);
   });
   cases.add("generations", {kSplit}, [](Probe& probe) {
-    std::vector<Array> tree{probe.keys()};
-    for (size_t parent = 0; parent < 7; ++parent) {
-      for (Array& child : unstack_keys(probe.get(split_call(tree[parent], 2))))
-        tree.push_back(std::move(child));
-    }
-    require_no_overlap(probe, tree);
+    KeyTree tree(probe);
+    for (size_t parent = tree.add_root(probe.keys()); parent < 7; ++parent)
+      tree.add_children(parent, 2);
+    require_no_overlap(probe, tree, numbers_from(0, tree));
   });
-  cases.add("folds", {kFoldIn}, [](Probe& probe) {
-    std::vector<Array> keys{probe.keys()};
-    for (int value = 0; value < 9; ++value)
-      keys.push_back(probe.get(fold_in_call(keys.front(), value)));
-    require_no_overlap(probe, keys, kBulk,
+  cases.add("folds", {kFoldIn}, [small](Probe& probe) {
+    KeyTree tree(probe);
+    const size_t parent = tree.add_root(probe.keys());
+    for (const Int value : small) tree.add_fold(parent, value);
+    require_no_overlap(probe, tree, numbers_from(0, tree), kBulk,
                        [&](size_t one, size_t other, const std::string& complaint) {
-                         if (one == 0) return probe.require_but_for_chance(false, complaint);
-                         probe.report_clash(fold_in_call(keys.front(), other - 1),
+                         if (one == parent) return;
+                         probe.report_clash(fold_in_call(tree.key(parent), other - 1),
                                             {one - 1, source_of(probe), kBulk.length}, complaint);
                        });
   });
   if (!cases.profile.has_oracle()) {
     cases.add("long-siblings", {kSplit},
               [](Probe& probe) {
-                require_no_overlap(probe,
-                                   unstack_keys(probe.get(split_call(probe.keys(), kShort.length))),
-                                   kLongDraw);
+                KeyTree tree(probe);
+                const size_t first = tree.add_children(tree.add_root(probe.keys()), kShort.length);
+                require_no_overlap(probe, tree, numbers_from(first, tree), kLongDraw);
               },
               {.heavy = true});
     cases.add("long-folds", {kFoldIn},
-              [](Probe& probe) {
-                const Array parent = probe.keys();
-                require_numbers_apart(
-                    probe, "the fold with", [&](Int value) { return fold_in_call(parent, value); },
-                    kLongDraw);
+              [small](Probe& probe) {
+                require_own_streams(probe, folds_of(probe.keys(), small, kLongDraw.length),
+                                    probe.profile.fold_values, false);
               },
               {.heavy = true});
   }
-  cases.add("seeds", {kKey}, [](Probe& probe) {
+  cases.add("seeds", {kKey}, [small](Probe& probe) {
     if (seeds_may_overlap(probe))
       Probe::skip(Skip::declined, "the backend declines seeds/no-overlap");
-    require_numbers_apart(probe, "seed", key_call, kBulk);
+    require_own_streams(probe, {.numbers = small, .length = kBulk.length});
   });
 }
 
@@ -145,30 +149,23 @@ void sibling_count_matters_case(Cases& cases) {
 }
 
 void chain_cases(Cases& cases) {
-  using Link = std::function<Array(Probe&, const Array&, u64)>;
-  const auto add = [&](Feature feature, const std::string& detail, const Link& next) {
+  using Link = std::function<void(KeyTree&, size_t last)>;
+  const auto add = [&](Feature feature, const std::string& detail, const Link& add_link) {
     for (const auto& [depth, tier] : {std::pair{u64{150}, Tier::quick}, {4096, Tier::full}}) {
       cases.add(feature, detail + "/" + std::to_string(depth),
-                [next, depth = depth](Probe& probe) {
-                  Array key = probe.keys();
-                  Array chain = key;
-                  for (u64 step = 0; step < depth; ++step) {
-                    key = next(probe, key, step);
-                    chain.append(key);
-                  }
-                  require_distinct(probe, chain, "the keys of a chain");
+                [add_link, depth = depth](Probe& probe) {
+                  KeyTree chain(probe);
+                  for (size_t last = chain.add_root(probe.keys()); last < depth; ++last)
+                    add_link(chain, last);
+                  chain.require_distinct("the keys of a chain");
                 },
                 {.tier = tier});
     }
   };
-  add(kSplit, "first-child",
-      [](Probe& probe, const Array& key, u64) { return child_of(probe, key, 0); });
-  add(kSplit, "second-child",
-      [](Probe& probe, const Array& key, u64) { return child_of(probe, key, 1); });
-  add(kFoldIn, "same-value",
-      [](Probe& probe, const Array& key, u64) { return probe.get(fold_in_call(key, 1)); });
-  add(kFoldIn, "step-number",
-      [](Probe& probe, const Array& key, u64 step) { return probe.get(fold_in_call(key, step)); });
+  add(kSplit, "first-child", [](KeyTree& chain, size_t last) { chain.add_child(last, 2, 0); });
+  add(kSplit, "second-child", [](KeyTree& chain, size_t last) { chain.add_child(last, 2, 1); });
+  add(kFoldIn, "same-value", [](KeyTree& chain, size_t last) { chain.add_fold(last, 1); });
+  add(kFoldIn, "step-number", [](KeyTree& chain, size_t last) { chain.add_fold(last, last); });
 }
 
 // Where each key takes a call of its own, there are fewer of them, with more values each.
@@ -182,30 +179,42 @@ Array many_children(Probe& probe) {
       split_call(probe.keys(), static_cast<std::int64_t>(relatives(probe).rows.value())));
 }
 
-std::vector<u8> first_ranks(Probe& probe, const Array& keys) {
-  const Call call = sampler_call(source_of(probe), {}, {});
+Call batched_draw(Probe& probe, const Array& keys) {
+  return sized(probe.profile, sampler_call(source_of(probe), {}, {}), keys, relatives(probe));
+}
+
+Array first_values(Probe& probe, const Array& keys) {
   const Extent extent = relatives(probe);
-  if (extent.rows == kManyChildren)
-    return ranks_of(probe, call.feature(), probe.get(sized(probe.profile, call, keys, extent)));
-  Array all(output_dtype(probe.profile, call), {0});
+  if (extent.rows == kManyChildren) return probe.get(batched_draw(probe, keys));
+  std::vector<Array> all;
   for (const Array& key : unstack_keys(keys))
-    all.append(draw_from(probe, call.feature(), key, extent.length));
-  return ranks_of(probe, call.feature(), all);
+    all.push_back(draw_from(probe, source_of(probe), key, extent.length));
+  return stack(all, 0);
 }
 
 Array child_of_each(Probe& probe, const Array& parents, u64 index) {
-  if (relatives(probe).rows == kManyChildren)
-    return take(probe.get(split_call(parents, 2)), child_axis(probe.profile, parents), {index, 1});
+  if (relatives(probe).rows == kManyChildren) {
+    return reshaped(
+        take(probe.get(split_call(parents, 2)), child_axis(probe.profile, parents), {index, 1}),
+        parents.shape);
+  }
   std::vector<Array> children;
   for (const Array& parent : unstack_keys(parents))
-    children.push_back(child_of(probe, parent, index));
+    children.push_back(unstack_keys(probe.get(split_call(parent, 2)))[index]);
   return stack(children, 0);
 }
 
-void require_independent(Probe& probe, const std::string& what, const Pairs& pairs) {
+// Each key's values against those of the key `gap` later.
+void require_independent(Probe& probe, const std::string& what, Cohort cohort, u64 gap,
+                         const Array& batch) {
+  Pairs pairs;
+  pairs.add_apart(ranks_of(probe, cohort.sampler, cohort.values), gap * cohort.length);
   std::vector<Count> counts;
   pairs.append_counts(what, counts);
-  probe.require_plausible(counts);
+  const auto complaint = probe.complaint_of(counts);
+  if (!complaint) return;
+  if (relatives(probe).rows == kManyChildren) suspect_batch(probe, batched_draw(probe, batch));
+  probe.report_cohort(std::move(cohort), *complaint);
 }
 
 void sibling_statistics_cases(Cases& cases) {
@@ -213,9 +222,11 @@ void sibling_statistics_cases(Cases& cases) {
     cases.add("gap-" + std::to_string(gap), {kSplit}, [gap](Probe& probe) {
       if (gap >= relatives(probe).rows)
         Probe::skip(Skip::no_batching, "the backend takes one key a call");
-      Pairs pairs;
-      pairs.add_apart(first_ranks(probe, many_children(probe)), gap * relatives(probe).length);
-      require_independent(probe, fmt::format("the values of siblings {} apart", gap), pairs);
+      const Array keys = many_children(probe);
+      require_independent(probe, fmt::format("the values of siblings {} apart", gap),
+                          {Cohort::Kind::siblings, gap, source_of(probe), keys,
+                           first_values(probe, keys), relatives(probe).length},
+                          gap, keys);
     });
   }
 }
@@ -225,11 +236,11 @@ void generation_statistics_cases(Cases& cases) {
     cases.add("child-" + std::to_string(child), {kSplit}, [child](Probe& probe) {
       const Array parents = many_children(probe);
       const Array children = child_of_each(probe, parents, child);
-      const auto above = first_ranks(probe, parents);
-      const auto below = first_ranks(probe, children);
-      Pairs pairs;
-      for (size_t i = 0; i < above.size(); ++i) pairs.add(above[i], below[i]);
-      require_independent(probe, "the values of a parent and its child", pairs);
+      const Array values = stack({first_values(probe, parents), first_values(probe, children)}, 1);
+      require_independent(probe, "the values of a parent and its child",
+                          {Cohort::Kind::generations, child, source_of(probe),
+                           stack({parents, children}, 1), values, relatives(probe).length},
+                          1, children);
     });
   }
 }

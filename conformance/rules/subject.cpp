@@ -81,13 +81,6 @@ std::vector<Named<Call>> near_twins(const Profile& profile, const Call& base) {
   return twins;
 }
 
-void require_distinct(Probe& probe, const Array& keys, const std::string& what) {
-  probe.result().compared += keys.size();
-  if (const auto equal = equal_keys(keys, probe.profile.key_width))
-    probe.require_but_for_chance(false, fmt::format("among {}, keys {} and {} are equal", what,
-                                                    equal->first, equal->second));
-}
-
 Array unit_draw(Probe& probe, const Array& key, const Shape& shape) {
   return probe.get(sampler_call(kUniform32, key, shape));
 }

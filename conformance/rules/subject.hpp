@@ -60,9 +60,6 @@ Call sized(Probe& probe, Call call, Extent extent);
 // Calls that differ from `base` in one field each, by that field's name.
 std::vector<Named<Call>> near_twins(const Profile& profile, const Call& base);
 
-// `keys` holds their words one after another.
-void require_distinct(Probe& probe, const Array& keys, const std::string& what);
-
 // A single key's f32 uniforms, as the backend draws them.
 Array unit_draw(Probe& probe, const Array& key, const Shape& shape);
 std::vector<double> numbers(const Array& floats);

@@ -126,4 +126,24 @@ TEST_CASE("with no oracle, hidden state is not blamed on the views and batches t
       Contains("hidden state") && Contains("the very same one"));
 }
 
+TEST_CASE("a count that takes millions of values to fail is shrunk to a value that shows it") {
+  // One value in 2^19 is far out, and always in lane 3 of 1,024.
+  const Mutant outliers{.behave = [](const Model& model, const Request& request) {
+    Reply reply = model.answer(request);
+    if (request.call.feature() != Feature{Op::uniform, DType::f64}) return reply;
+    for (u64 at = 3; at < reply.data.size(); at += 1024) {
+      if ((reply.data[at] >> 8 & 0x1ff) != 0) continue;
+      reply.data.set(at, float_bits(DType::f64, 1 - 0x1p-40));
+    }
+    return reply;
+  }};
+  ModelBackend backend(stand_in(), &outliers);
+  const auto causes = causes_under_laws(backend, {"distribution/extremes/uniform-f64/defaults/*"});
+  REQUIRE(causes.size() == 1);
+  REQUIRE(causes.front().finding);
+  CHECK_THAT(causes.front().text, !Catch::StartsWith("1 came"));
+  CHECK_THAT(causes.front().text, Contains("index is 3 modulo 1,024"));
+  CHECK_THAT(causes.front().finding->outcome, Contains("element"));
+}
+
 }  // namespace conform

@@ -231,6 +231,12 @@ Exit show(const Profile& profile, Backend& backend, const ProgramRequest& reques
     print(printable(request.program.outputs[i]) + ": ");
     print_output({.shape = reply.outputs[i].shape, .data = reply.outputs[i]}, {});
   }
+  if (request.gradient) {
+    print("gradient: ");
+    print_output({.shape = request.gradient->weights.shape, .data = reply.gradient}, {});
+    for (const std::string& step : reply.differentiable)
+      complain(fmt::format("\"{}\" carries a gradient", step));
+  }
   if (!profile.has_oracle()) return Exit::passed;
   if (const auto wrong = wrong_output(profile, backend.describe().normal, request, reply.outputs))
     complain(fmt::format("output \"{}\" is wrong; without a backend, eval prints the oracle's",

@@ -61,8 +61,9 @@ Description plugin_description(const conform_description& theirs, bool has_graph
   } else if (theirs.unit_interval != nullptr) {
     ours.ignored.push_back("the unit interval " + text(theirs.unit_interval));
   }
-  for (const auto& support : std::span(theirs.ops, theirs.ops != nullptr ? theirs.op_count : 0))
-    add_support(support, ours);
+  // A sanitizer in the plug-in sees this copy, and so a count that is too great.
+  const std::vector ops(theirs.ops, theirs.ops + (theirs.ops != nullptr ? theirs.op_count : 0));
+  for (const auto& support : ops) add_support(support, ours);
   for (size_t i = 0; theirs.variants != nullptr && i < theirs.variant_count; ++i)
     ours.variants.push_back(text(theirs.variants[i]));
 

@@ -1,0 +1,26 @@
+#include "conformance/experiments/shared_streams.hpp"
+
+#include "conformance/compare/dependence.hpp"
+#include "conformance/compare/draw_laws.hpp"
+
+namespace conform {
+
+std::optional<bool> have_equal_draws(Lab& lab, const Call& one, const Call& other) {
+  const auto first = lab.draw({one});
+  const auto second = lab.draw({other});
+  return first && second ? std::optional(*first == *second) : std::nullopt;
+}
+
+std::optional<std::pair<u64, u64>> shared_stretch(Lab& lab, const Call& one, const Call& other) {
+  const auto first = lab.draw({one});
+  const auto second = lab.draw({other});
+  if (!first || !second) return std::nullopt;
+  const auto found = repeated_run({*first, *second}, values_beyond_chance(one.feature()));
+  if (!found || found->first.draw == found->second.draw) return std::nullopt;
+  std::pair at(found->first.index, found->second.index);
+  while (at.first > 0 && at.second > 0 && (*first)[at.first - 1] == (*second)[at.second - 1])
+    at = {at.first - 1, at.second - 1};
+  return at;
+}
+
+}  // namespace conform

@@ -1,0 +1,73 @@
+// Diagnosis by experiment of compiled programs that no oracle judges.
+#include "causes_of.hpp"
+#include "vectors/encoding/json.hpp"
+
+namespace conform {
+namespace {
+
+using Catch::Contains;
+
+Mutant with_gradient(const std::function<void(const ProgramRequest&, Array& gradient)>& change) {
+  return {.compile = [change](const Model& model, const ProgramRequest& request) {
+    ProgramReply reply = model.answer(request);
+    if (request.gradient) change(request, reply.gradient);
+    return reply;
+  }};
+}
+
+size_t steps_of(const Cause& cause) {
+  return Json::parse(cause.minimal)["program"]["steps"].size();
+}
+
+}  // namespace
+
+TEST_CASE("a wrong gradient is shrunk to one step, and its size and dtype are found") {
+  const Mutant tail = with_gradient([](const ProgramRequest&, Array& gradient) {
+    for (u64 at = 8; gradient.dtype == DType::f64 && at < gradient.size(); ++at)
+      gradient.set(at, 0);
+  });
+  const Cause cause = only_cause(tail, "programs/gradient/*");
+  CHECK(steps_of(cause) == 1);
+  CHECK(Json::parse(cause.minimal)["gradient"]["weights"].size() == 9);
+  CHECK(cause.conditions ==
+        std::vector<std::string>{"the dtype f64", "a compiled program", "9 elements or more"});
+  CHECK_THAT(only_cause(*find_mutant("gradient-is-the-weights"), "programs/gradient/*").text,
+             Contains("here it is the weights"));
+}
+
+TEST_CASE("a gradient that is wrong only after a fold keeps that step") {
+  const Mutant stale = with_gradient([](const ProgramRequest& request, Array& gradient) {
+    if (request.program.features().contains({Op::fold_in})) gradient.set(0, 0);
+  });
+  const Cause cause = only_cause(stale, "programs/gradient/*");
+  CHECK(steps_of(cause) == 2);
+  CHECK_THAT(cause.text, Contains("several steps"));
+}
+
+TEST_CASE("the input that makes a program compile again is named") {
+  const Mutant by_value{.compile = [seen = std::set<std::map<std::string, Int>>()](
+                                       const Model& model, const ProgramRequest& request) mutable {
+    ProgramReply reply = model.answer(request);
+    seen.insert(request.arguments.values);
+    reply.compilations = seen.size();
+    return reply;
+  }};
+  const Cause cause = only_cause(by_value, "programs/no-recompile/*");
+  CHECK_THAT(cause.text, Contains("a new fold value made the program compile again"));
+  CHECK(steps_of(cause) == 1);
+  CHECK_THAT(cause.finding->earlier, Contains("fold_in"));
+  CHECK_THAT(only_cause(*find_mutant("compiles-for-each-key"), "programs/no-recompile/*").text,
+             Contains("a new key made"));
+}
+
+TEST_CASE("with no oracle, a compiled program is held to its own steps") {
+  CHECK_THAT(
+      cause_under_laws(*find_mutant("merges-splits-of-any-key"), {"programs/equals-steps/*"}),
+      Contains("it has the values of \"split") && Contains("several steps"));
+  CHECK_THAT(cause_under_laws(*find_mutant("program-bakes-key"), {"programs/new-inputs/*"}),
+             Contains("an earlier run on other inputs"));
+  CHECK_THAT(cause_under_laws(*find_mutant("compile-cache-ignores-dtype"), {"programs/cache/*"}),
+             Contains("an earlier program that is much like it"));
+}
+
+}  // namespace conform
