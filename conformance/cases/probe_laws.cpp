@@ -32,12 +32,14 @@ void Probe::same(const std::string& claim, const Array& expected, const Array& a
   if (expected.bytes.size() == actual.bytes.size())
     broken.difference = exact_difference(expected, actual);
   blame_wrong_reply(broken.message);
-  // An output that was not kept has been asked for again, and may have been another.
-  if (!unjudged_.empty() && latest_ && latest_->call.op == Op::normal &&
-      std::ranges::all_of(unjudged_, [](const Exchange& one) { return one.output.has_value(); })) {
-    broken.message +=
-        "; each reply is within its error bound, so one element is worked out in two ways";
-    broken.each_is_allowed = true;
+  if (!unjudged_.empty() && latest_ && latest_->call.op == Op::normal) {
+    broken.grounds = kTwoWays;
+    // An output that was not kept has been asked for again, and may have been another.
+    broken.each_is_allowed =
+        std::ranges::all_of(unjudged_, [](const Exchange& one) { return one.output.has_value(); });
+    if (broken.each_is_allowed)
+      broken.message +=
+          "; each reply is within its error bound, so one element is worked out in two ways";
   }
   throw CaseFailed{std::move(broken)};
 }

@@ -19,7 +19,7 @@ std::string gradient_identity(const Array& gradient, const Array& weights, const
       {"the weights times the sample", [](double weight, double value) { return weight * value; }}};
   const DType dtype = sample.dtype;
   for (const auto& [text, formula] : formulas) {
-    bool fits = gradient.size() == sample.size();
+    bool fits = gradient.size() == sample.size() && sample.size() > 1;
     for (u64 at = 0; fits && at < sample.size(); ++at) {
       fits = gradient[at] == float_bits(dtype, formula(float_value(dtype, weights[at]),
                                                        float_value(dtype, sample[at])));

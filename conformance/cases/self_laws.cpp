@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/cases/one_way.hpp"
 #include "conformance/compare/dependence.hpp"
 #include "conformance/compare/draw_laws.hpp"
 #include "conformance/compare/resolution.hpp"
@@ -295,6 +296,13 @@ Array checked_permutation(Probe& probe, const Call& call) {
 
 namespace {
 
+// Where keys are shared, each of them is asked for alone.
+bool can_be_taken_apart(const Profile& profile, const Call& call) {
+  constexpr u64 kMostKeysAlone = 64;
+  return key_count(call) > 0 &&
+         (!has_shared_keys(profile, call) || key_count(call) <= kMostKeysAlone);
+}
+
 void require_batch_as_alone(Probe& probe, const Call& call) {
   has_shared_keys(probe.profile, call) ? require_slices_as_alone(probe, call)
                                        : require_rows_as_alone(probe, call);
@@ -313,13 +321,8 @@ void require_no_value_again(Probe& probe, const Call& call) {
 }  // namespace
 
 const SelfLaw* self_law_of(const Failure& failure) {
-  constexpr u64 kMostKeysAlone = 64;
-  static constexpr std::array<SelfLaw, 7> kLaws{{
-      {kUnlikeAlone, require_batch_as_alone,
-       [](const Profile& profile, const Call& call) {
-         return key_count(call) > 0 &&
-                (!has_shared_keys(profile, call) || key_count(call) <= kMostKeysAlone);
-       }},
+  static constexpr std::array<SelfLaw, 9> kLaws{{
+      {kUnlikeAlone, require_batch_as_alone, can_be_taken_apart},
       {kEqualKeys, require_distinct_children,
        [](const Profile& profile, const Call& call) {
          return has_children(profile, call) && !equal_keys(call.key, profile.key_width);
@@ -335,6 +338,29 @@ const SelfLaw* self_law_of(const Failure& failure) {
          return call.batch_shape().empty() && element_count(call.shape) > 0 &&
                 has_default_parameters(call);
        }},
+      {.grounds = kTwoWays,
+       .require =
+           [](Probe& probe, const Call& call) {
+             if (!call.batch_shape().empty()) return require_batch_as_alone(probe, call);
+             if (probe.profile.promises(Law::prefix))
+               return require_as_in_other_lengths(probe, call);
+             probe.check(call);
+           },
+       .applies =
+           [](const Profile& profile, const Call& call) {
+             return call.op == Op::normal && has_default_parameters(call) &&
+                    element_count(call.shape) > 0 && can_be_taken_apart(profile, call);
+           },
+       .counts_against = [](const Call& blamed,
+                            const Call& tried) { return blamed.shape == tried.shape; },
+       .is_beside_oracle = true},
+      {.grounds = kThreeForms,
+       .require = require_two_forms,
+       .applies =
+           [](const Profile&, const Call& call) {
+             return call.op == Op::normal && call.batch_shape().empty() && call.shape.size() == 1;
+           },
+       .is_beside_oracle = true},
       {kNoPermutation, [](Probe& probe, const Call& call) { checked_permutation(probe, call); },
        [](const Profile&, const Call& call) {
          return !operation(call.op).elementwise && call.shape.size() == 1;

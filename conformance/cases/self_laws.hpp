@@ -1,5 +1,5 @@
-// Laws that one call can be held to with no oracle, by making a few more like it. A failure is of
-// that call, so experiments can shrink it.
+// Laws that one call can be held to without the oracle, by making a few more like it. A failure is
+// of that call, so experiments can shrink it.
 #pragma once
 
 #include "conformance/cases/probe.hpp"
@@ -38,6 +38,8 @@ struct SelfLaw {
   bool (*applies)(const Profile&, const Call&);
   // Whether a failure, which is of the first call, counts against the second, which was tried.
   bool (*counts_against)(const Call& blamed, const Call& tried) = nullptr;
+  // Or else it is tried only where there is none.
+  bool is_beside_oracle = false;
 };
 
 // The one that the failure's own request broke, or null.

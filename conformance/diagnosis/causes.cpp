@@ -182,7 +182,7 @@ class Grouping {
       const bool says_less = place != kSayingLess.end();
       // Two keys that are the same say less than a rule for them does, and a count less still.
       const int vagueness = finding->id == kDependentChildren || finding->id == kDependentSeeds ? 2
-                            : finding->id.ends_with("-clash")                                   ? 1
+                            : finding->id.ends_with(kClash)                                     ? 1
                                                                                                 : 0;
       return std::tuple(vagueness, says_less,
                         says_less && (finding->where.empty() || finding->id == kUnrelated),
@@ -297,6 +297,21 @@ class Grouping {
     return text;
   }
 
+  // What the first finding would hide: a range that is left, or another way in which keys clash.
+  static std::string text_of_others(const std::vector<std::shared_ptr<Finding>>& findings) {
+    const auto leaves_range = [](const auto& one) {
+      return one->id == kOutOfRange || one->id == kExcludedBound;
+    };
+    const auto says_more = [&](const auto& one) {
+      return leaves_range(one) ? !leaves_range(findings.front())
+                               : one->id != findings.front()->id &&
+                                     (one->id.starts_with(kOfChildren) ||
+                                      one->id.ends_with(kCycle) || one->id.ends_with(kCommutes));
+    };
+    const auto other = std::ranges::find_if(findings, says_more);
+    return other == findings.end() ? "" : "; in other calls, " + (*other)->text;
+  }
+
   // A layer is blamed only if none of its own cases can have passed.
   [[nodiscard]] Layer layer_of(const Finding& finding, const Indices& cases) const {
     if (finding.id == kRace || finding.id == kHiddenState) return Layer::other;
@@ -361,13 +376,7 @@ class Grouping {
       if (!finding.where.empty()) cause.text += "; " + finding.where;
       if (finding.id == kInaccurate) cause.text += accuracy_text(run_, cases);
       cause.text += conditions_text(findings);
-      const auto says_more = [](const auto& one) {
-        return one->id == kOutOfRange || one->id == kExcludedBound ||
-               one->id.starts_with(kOfChildren);
-      };
-      if (const auto other = std::ranges::find_if(findings, says_more);
-          other != findings.end() && other != findings.begin())
-        cause.text += "; in other calls, " + (*other)->text;
+      cause.text += text_of_others(findings);
       cause.finding = findings.front();
       add(std::move(cause), cases);
     }

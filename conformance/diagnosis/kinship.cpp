@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "conformance/compare/draw_laws.hpp"
+#include "conformance/diagnosis/key_kinship.hpp"
 #include "conformance/results/globs.hpp"
 
 namespace conform {
@@ -106,35 +107,9 @@ bool are_of_one_draw(const Finding& a, const Finding& b) {
          (!a.where.empty() && a.where == b.where);
 }
 
-bool is_of_related_keys(const Failure& failure) {
-  return failure.is_of_many_calls() && !failure.kind.is_program();
-}
-
-// `related` is a failure of two related keys, or of many.
-bool are_of_one_derivation(const Failure& related, const Failure& other) {
-  const auto is_of = [](const Failure& failure, const char* what) {
-    return failure.finding->id.starts_with(std::string(what) + "-");
-  };
-  if (is_of(related, kOfStrangers))
-    return draw_law_of(other)
-               ? draw_law_of(other) <= DrawLaw::no_repeat &&
-                     other.finding->op == related.finding->op
-               : other.grounds == kNumbersClash && other.finding->layer != Layer::key_derivation &&
-                     other.finding->features == related.finding->features;
-  if (related.finding->id == kWrongDistribution)
-    return other.finding->op == related.finding->op &&
-           !related.finding->needs_any({Factor::parameters}) &&
-           (draw_law_of(other) || other.finding->id == kWrongDistribution);
-  const bool is_of_split =
-      is_of(other, kOfSplits) || is_of(other, kOfChildren) || other.grounds == kEqualKeys;
-  const bool is_of_fold = is_of(other, kOfFolds) || is_of(other, kOfChildren);
-  if (related.finding->id == kDependentChildren) return is_of_split;
-  if (related.finding->id == kDependentSeeds) return is_of(other, kOfSeeds);
-  return (is_of(related, kOfSeeds) && is_of(other, kOfSeeds)) ||
-         (is_of(related, kOfStates) && other.grounds == kStateStands &&
-          other.finding->op == related.finding->op) ||
-         ((is_of(related, kOfSplits) || is_of(related, kOfChildren)) && is_of_split) ||
-         ((is_of(related, kOfFolds) || is_of(related, kOfChildren)) && is_of_fold);
+bool is_beside_outputs(const Finding& finding) {
+  return finding.id == kWrongGradient || finding.id == kKeysCarryGradient ||
+         finding.id == kCompilesAgain;
 }
 
 bool is_always_wrong(const Failure& failure) {
@@ -163,6 +138,7 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   if (one.is_disagreement() || other.is_disagreement())
     return one.grounds == other.grounds && a.op == b.op && !a.conditions.empty() &&
            !b.conditions.empty() && a.conditions.front() == b.conditions.front();
+  if (is_beside_outputs(a) || is_beside_outputs(b)) return a.id == b.id;
   if (is_of_related_keys(one)) return are_of_one_derivation(one, other);
   if (is_of_related_keys(other)) return false;
   if (a.minimal == b.minimal && one.symptom == other.symptom && one.grounds == other.grounds)

@@ -23,8 +23,10 @@ size_t trunk_of(const Relatives& pair) {
 
 bool Bond::find_depth() {
   for (const Depth depth : {Depth::key, Depth::stream, Depth::stretch}) {
+    if (depth != Depth::key && !pair_.sampler) break;
     depth_ = depth;
-    if ((depth == Depth::key || pair_.sampler) && holds(pair_).value_or(false)) return true;
+    const auto answer = holds(pair_);
+    if (answer.value_or(true)) return answer.has_value();
   }
   return false;
 }
@@ -54,17 +56,24 @@ std::pair<Call, Call> Bond::draws_of(const Relatives& others) {
           sampler_call(*others.sampler, keys_.key_of(others.other).value(), {length})};
 }
 
-std::optional<bool> Bond::holds(const Relatives& others) {
-  if (may_be_alike(others)) return std::nullopt;
+std::optional<bool> Bond::compare(const Relatives& others) {
   const auto one = keys_.key_of(others.one);
   const auto other = keys_.key_of(others.other);
   if (!one || !other) return std::nullopt;
   if (depth_ == Depth::key) return *one == *other;
-  const auto [first, second] = draws_of(others);
-  if (depth_ == Depth::stream) return have_equal_draws(lab_, first, second);
-  const u64 unanswered = lab_.unanswered();
-  const bool is_shared = shared_stretch(lab_, first, second).has_value();
-  return lab_.unanswered() == unanswered ? std::optional(is_shared) : std::nullopt;
+  const auto [call, other_call] = draws_of(others);
+  const auto first = lab_.draw({call});
+  const auto second = lab_.draw({other_call});
+  if (!first || !second) return std::nullopt;
+  return depth_ == Depth::stream ? *first == *second
+                                 : shared_stretch(*first, *second, call.feature()).has_value();
+}
+
+std::optional<bool> Bond::holds(const Relatives& others) {
+  if (may_be_alike(others)) return std::nullopt;
+  const auto answer = compare(others);
+  has_gaps_ |= !answer;
+  return answer;
 }
 
 bool Bond::adopt(const Relatives& others) {

@@ -13,7 +13,7 @@ class Bond {
  public:
   Bond(Lab& lab, Relatives pair) : lab_(lab), keys_(lab), pair_(std::move(pair)) {}
 
-  // Finds the most that they have in common. False if that is nothing, when they are made again.
+  // Finds the most that they have in common. False if that is nothing, or cannot be told.
   bool find_depth();
 
   [[nodiscard]] const Relatives& pair() const { return pair_; }
@@ -22,6 +22,8 @@ class Bond {
 
   // Whether others have as much in common. Empty if they cannot be made, or may do so by right.
   std::optional<bool> holds(const Relatives& others);
+  // Whether some could not be made, and so were neither seen to hold nor seen not to.
+  [[nodiscard]] bool has_gaps() const { return has_gaps_; }
   // Becomes `others` if it holds of them.
   bool adopt(const Relatives& others);
 
@@ -32,12 +34,14 @@ class Bond {
   std::pair<Call, Call> draws_of(const Relatives& others);
 
  private:
+  std::optional<bool> compare(const Relatives& others);
   [[nodiscard]] bool may_be_alike(const Relatives& others) const;
 
   Lab& lab_;
   KeyMaker keys_;
   Relatives pair_;
   Depth depth_ = Depth::key;
+  bool has_gaps_ = false;
 };
 
 }  // namespace conform

@@ -37,7 +37,7 @@ class BondShrinking {
       }
       shrink_splits();
     }
-    return conditions_;
+    return bond_.has_gaps() ? std::vector<Condition>{} : conditions_;
   }
 
  private:

@@ -226,10 +226,10 @@ class ClashStudy {
     studied.depth = depth_;
     Finding& finding = *studied.finding;
     finding.op = request_.call.op;
-    finding.id = fmt::format("{}-{}", finding.op == Op::key ? "seed" : "fold",
+    finding.id = fmt::format("{}-{}", finding.op == Op::key ? kOfSeeds : kOfFolds,
                              studied.narrowing          ? studied.narrowing->id
-                             : depth_ == Depth::stretch ? "overlap"
-                                                        : "clash");
+                             : depth_ == Depth::stretch ? kOverlap
+                                                        : kClash);
     finding.outcome = depth_ == Depth::key      ? pair_text() + " give the same key"
                       : depth_ == Depth::stream ? stream_text(studied)
                                                 : overlap_text();

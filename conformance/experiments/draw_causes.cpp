@@ -68,10 +68,13 @@ void investigate_draws(Lab& lab, RunResult& run) {
   explain_each([&](const CaseResult& result) {
     return ++studies <= kMostDrawStudies ? study_draws(lab, *result.failure) : std::nullopt;
   });
-  // Rare counts go last, since one can use up the lab. A survey has said what some of them are.
+  // Rare counts have a lab of their own, since one can use it up. A survey has said what some are.
+  Lab rare(lab.session, budget_of(run));
   for (const StudiedDraw& one : known) {
-    if (!one.study.wrong_share || one.first->grounds != kWrongFrequencies) continue;
-    if (auto made = study_rare_count(lab, *one.first, kMostSurveyed)) {
+    if (!one.study.wrong_share || one.first->grounds != kWrongFrequencies ||
+        !one.finding->conditions.empty())
+      continue;
+    if (auto made = study_rare_count(rare, *one.first, kMostSurveyed)) {
       if (!one.finding->text.empty())
         std::tie(made->finding.id, made->finding.text, made->finding.layer) =
             std::tie(one.finding->id, one.finding->text, one.finding->layer);
@@ -80,7 +83,7 @@ void investigate_draws(Lab& lab, RunResult& run) {
   }
   explain_each([&](const CaseResult& result) {
     return result.failure->grounds == kWrongFrequencies && result.compared > kMostSurveyed
-               ? study_rare_count(lab, *result.failure, result.compared)
+               ? study_rare_count(rare, *result.failure, result.compared)
                : std::nullopt;
   });
 }

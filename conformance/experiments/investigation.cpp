@@ -55,7 +55,8 @@ bool can_be_studied(const Lab& lab, const CaseResult& result) {
   const Failure& failure = *result.failure;
   const bool has_oracle = lab.session.profile.has_oracle();
   if (const SelfLaw* law = self_law_of(failure))
-    return !has_oracle && law->applies(lab.session.profile, failure.sent->call);
+    return has_oracle == law->is_beside_oracle &&
+           law->applies(lab.session.profile, failure.sent->call);
   if (failure.symptom == Symptom::law_broken)
     return !has_oracle && failure.difference && lab.has_plain_twin(*failure.sent);
   return std::ranges::count(kSymptoms, failure.symptom) > 0 &&
@@ -266,7 +267,7 @@ class Investigation {
     for (CaseResult& result : run_.cases) {
       if (is_failure(result.outcome) && result.failure->symptom == Symptom::law_broken &&
           result.failure->difference && !result.failure->each_is_allowed &&
-          session_.profile.has_oracle())
+          !result.failure->finding && session_.profile.has_oracle())
         result.failure->finding = finding;
     }
   }

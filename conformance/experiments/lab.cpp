@@ -36,6 +36,13 @@ Array accepted_output(Probe& probe, const Request& request) {
   return std::move(*output);
 }
 
+Array require_as_plain(Probe& probe, const Request& request) {
+  const Array due = accepted_output(probe, {request.effective_call()});
+  Array output = probe.get(request);
+  probe.same("it gives what the plain call does", due, output);
+  return output;
+}
+
 u64 budget_of(const RunResult& run) {
   u64 values = 0;
   u64 in_windows = 0;
@@ -145,9 +152,7 @@ Observation Lab::ask(Request request) {
       output = probe.get(sent);
       probe.check_output(sent, output);
     } else if (has_plain_twin(sent)) {
-      const Array due = accepted_output(probe, {sent.effective_call()});
-      output = probe.get(sent);
-      probe.same("it gives what the plain call does", due, output);
+      output = require_as_plain(probe, sent);
     } else {
       output = accepted_output(probe, sent);
     }

@@ -27,6 +27,9 @@ u64 budget_of(const RunResult& run);
 // With no oracle: the output of a request, which is skipped if the backend may refuse it, and does.
 Array accepted_output(Probe& probe, const Request& request);
 
+// Returns the output of a request with a view, a variant or replay.
+Array require_as_plain(Probe& probe, const Request& request);
+
 class Lab {
  public:
   // What a backend with the trait compiles_shapes compiles for.

@@ -240,7 +240,7 @@ class QuantityShrinker {
     if (std::ranges::any_of(
             others, [&](Int other) { return other != value && test(other) == Answer::fails; }))
       return false;
-    if (test(value - 1) == Answer::unknown && test(value + 1) == Answer::unknown) return false;
+    if (test(value - 1) == Answer::unknown || test(value + 1) == Answer::unknown) return false;
     note_not_default<Int>(such_as(amount_text(value) + ", and not one beside it"));
     return true;
   }

@@ -19,6 +19,12 @@ bool is_of_compilations(const Failure& failure) {
   return failure.grounds == kNewKeyCompiles || failure.grounds == kNewValueCompiles;
 }
 
+std::string id_of(const Failure& failure) {
+  if (is_of_compilations(failure)) return kCompilesAgain;
+  if (failure.symptom != Symptom::law_broken) return name(failure.symptom);
+  return failure.difference ? kWrongGradient : kKeysCarryGradient;
+}
+
 // A law's message goes on to say what it found, which varies with the call.
 bool are_of_one_law(const Failure& one, const Failure& other) {
   return one.symptom == other.symptom && one.grounds == other.grounds &&
@@ -106,8 +112,9 @@ class ProgramLawStudy {
       Study made = study_alone(lab_.session, Specimen(lab_, ask, alone, std::move(seen),
                                                       [](const Failure&) { return true; }));
       right_dtypes = made.right_dtypes;
-      made.finding.id = name(failed_.symptom);
-      made.finding.text = made.message;
+      made.finding.id = id_of(failed_);
+      // One value is too few to say what a gradient is.
+      made.finding.text = given_.gradient ? failed_.message : made.message;
       as_one_step(
           made.finding,
           request_for(program_of_one_call(lab_.session.profile, made.minimal.call)).value());
@@ -133,7 +140,7 @@ class ProgramLawStudy {
     if (fails(whole)) shrink(whole, values_, fails);
     if (finding && is_of_compilations(failed_))
       finding->conditions.push_back({Factor::history, "an earlier run on other inputs"});
-    if (finding) finding->text = finding->outcome;
+    if (finding) std::tie(finding->id, finding->text) = std::pair(id_of(failed_), finding->outcome);
     return finding;
   }
 

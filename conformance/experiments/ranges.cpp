@@ -23,7 +23,7 @@ class RangeShrinker {
     if (low() != start && (kIsReal || adopt(start, start + width()) != Answer::fails))
       adopt(start, high());
     if (low() == start && goes_by_width()) {
-      shrink_width();
+      shrink_width(true);
       return true;
     }
     // One bound may be enough.
@@ -33,7 +33,7 @@ class RangeShrinker {
     const bool is_any_width = adopt(high() - (end - start), high()) == Answer::fails ||
                               adopt(low(), low() + (end - start)) == Answer::fails;
     shrink_place();
-    if (!is_any_width && width() != end - start) shrink_width();
+    if (!is_any_width && width() != end - start) shrink_width(false);
     return true;
   }
 
@@ -143,7 +143,8 @@ class RangeShrinker {
     shrink_quantity(specimen_, place);
   }
 
-  void shrink_width() {
+  // A range that `may_slide` moves down where its dtype has no room above.
+  void shrink_width(bool may_slide) {
     if constexpr (!kIsReal) {
       if (note_round_width()) return;
     }
@@ -154,8 +155,14 @@ class RangeShrinker {
                          return std::get<Number>(to.get(call)) - std::get<Number>(from.get(call));
                        },
                    .set =
-                       [&from = low_, &to = high_](Call& call, const Parameter::Value& value) {
-                         to.set(call, std::get<Number>(from.get(call)) + std::get<Number>(value));
+                       [&from = low_, &to = high_, may_slide, start = low()](
+                           Call& call, const Parameter::Value& value) {
+                         Number end = start + std::get<Number>(value);
+                         if constexpr (!kIsReal) {
+                           if (may_slide) end = std::min(end, max_value(call.dtype) + 1);
+                         }
+                         from.set(call, kIsReal ? start : end - std::get<Number>(value));
+                         to.set(call, end);
                        }};
     shrink_quantity(specimen_,
                     {std::move(span), fmt::format("a width, `{}` - `{}`,", high_.name, low_.name)});

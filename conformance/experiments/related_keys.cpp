@@ -7,7 +7,7 @@
 namespace conform {
 namespace {
 
-constexpr size_t kMostStudiesOfRelatives = 8;
+constexpr size_t kMostStudiesOfRelatives = 16;
 
 // It will be shown under the cause of a failure that has been studied.
 bool is_follower(const RunResult& run, const CaseResult& result) {
@@ -44,16 +44,12 @@ void investigate_relatives(Lab& lab, RunResult& run) {
   }
 }
 
-// The first of each kind stands for the rest.
 void investigate_cohorts(Lab& lab, RunResult& run) {
-  std::map<Cohort::Kind, std::shared_ptr<Finding>> findings;
   for (CaseResult& result : run.cases) {
     if (!is_failure(result.outcome) || !result.failure->cohort || is_follower(run, result))
       continue;
-    std::shared_ptr<Finding>& finding = findings[result.failure->cohort->kind];
-    if (const auto found = finding ? std::nullopt : study_cohort(lab, *result.failure->cohort))
-      finding = std::make_shared<Finding>(*found);
-    result.failure->finding = finding;
+    if (const auto found = study_cohort(lab, *result.failure->cohort))
+      result.failure->finding = std::make_shared<Finding>(*found);
   }
 }
 

@@ -34,45 +34,46 @@ class RelativesStudy {
  public:
   RelativesStudy(Lab& lab, Bond& bond) : lab_(lab), bond_(bond) {}
 
-  StudiedRelatives carry_out() {
+  std::optional<StudiedRelatives> carry_out() {
     Finding& finding = made_.finding;
     finding.conditions = shrink_bond(lab_, bond_);
-    bond_.find_depth();
-    made_.ops = ops_of(pair());
+    if (!bond_.find_depth()) return std::nullopt;
+    ops_ = ops_of(pair());
+    made_.has_seeds = ops_.contains(Op::key);
     const bool has_twin = holds_in_other_form();
     finding.id = fmt::format("{}-{}", subject(has_twin),
-                             bond_.depth() == Depth::stretch ? "overlap" : "clash");
+                             is_cycle()                        ? kCycle
+                             : commutes()                      ? kCommutes
+                             : bond_.depth() == Depth::stretch ? kOverlap
+                                                               : kClash);
     note_samplers();
     const std::string how_often = share_of_roots();
     finding.outcome = outcome();
     finding.text = finding.outcome + how_often + meaning();
     if (has_twin)
-      finding.text += made_.ops.contains(Op::split) ? "; fold_in gives these same keys"
-                                                    : "; split gives these same keys";
+      finding.text += ops_.contains(Op::split) ? "; fold_in gives these same keys"
+                                               : "; split gives these same keys";
     if (bond_.depth() == Depth::key && !has_draws()) finding.layer = Layer::key_derivation;
-    if (has_twin) made_.ops.clear();
     return std::move(made_);
   }
 
  private:
   [[nodiscard]] const Relatives& pair() const { return bond_.pair(); }
   [[nodiscard]] bool are_strangers() const { return pair().one.root != pair().other.root; }
-  [[nodiscard]] bool has_draws() const { return std::ranges::any_of(ops_of(pair()), draws); }
+  [[nodiscard]] bool has_draws() const { return std::ranges::any_of(ops_, draws); }
 
   [[nodiscard]] const char* subject(bool has_twin) const {
     if (has_draws()) return kOfStates;
     if (has_twin) return kOfChildren;
-    if (made_.ops.empty()) return kOfStrangers;
-    return made_.ops.contains(Op::split) ? kOfSplits
-           : made_.ops.contains(Op::key) ? kOfSeeds
-                                         : kOfFolds;
+    if (ops_.empty()) return kOfStrangers;
+    return ops_.contains(Op::split) ? kOfSplits : ops_.contains(Op::key) ? kOfSeeds : kOfFolds;
   }
 
   // Whether children in place of folds, or folds in place of children, are the same two keys.
   bool holds_in_other_form() {
     constexpr Int kMostChildren = 4096;
     Relatives twin = pair();
-    bool can_be_made = !made_.ops.empty();
+    bool can_be_made = !ops_.empty();
     for_each_step(twin, [&](Derivation& step) {
       const Int number = number_of(step);
       can_be_made &=
@@ -128,7 +129,7 @@ class RelativesStudy {
     }
     const bool has_seeds = pair().one.root.size() == 0;
     const std::string others = has_seeds ? "other seeds as far apart" : "other keys";
-    if (tried == 0) return "";
+    if (tried < std::min(most, kFewRoots)) return "";
     if (holding == tried) return fmt::format(", and likewise with {}", others);
     made_.finding.conditions.push_back(
         {Factor::key,
@@ -138,20 +139,31 @@ class RelativesStudy {
     return "";
   }
 
+  [[nodiscard]] size_t steps_apart() const { return pair().other.steps.size() - trunk_of(pair()); }
+
+  // One step, again and again, comes back to a key.
+  [[nodiscard]] bool is_cycle() const {
+    const std::span turn = std::span(pair().other.steps).last(steps_apart());
+    return bond_.depth() == Depth::key && !are_strangers() &&
+           trunk_of(pair()) == pair().one.steps.size() && turn.size() > 1 &&
+           std::ranges::count(turn, turn.front()) == std::ssize(turn);
+  }
+
+  [[nodiscard]] bool commutes() const {
+    return bond_.depth() != Depth::stretch && !are_strangers() && pair().one.steps.size() == 2 &&
+           std::ranges::equal(pair().one.steps, pair().other.steps | std::views::reverse,
+                              is_same_step);
+  }
+
   // What the pair comes to, where that has a name.
   [[nodiscard]] std::string meaning() const {
-    const auto& [one, other] = std::tie(pair().one.steps, pair().other.steps);
-    if (are_strangers())
-      return one.empty() || !gives_keys(one.front().call.op) || one != other
-                 ? ""
-                 : fmt::format("; so {} loses what tells keys apart", name(one.front().call.op));
-    const size_t trunk = trunk_of(pair());
-    if (bond_.depth() == Depth::key && trunk == one.size() &&
-        other.size() > std::max<size_t>(trunk + 1, 1))
-      return fmt::format("; so a chain has a cycle of {} keys", grouped(other.size() - trunk));
-    if (bond_.depth() != Depth::stretch && one.size() == 2 &&
-        std::ranges::equal(one, other | std::views::reverse, is_same_step))
-      return "; so the order of two steps makes no difference";
+    const std::vector<Derivation>& steps = pair().one.steps;
+    if (is_cycle())
+      return fmt::format("; so a chain has a cycle of {} keys", grouped(steps_apart()));
+    if (commutes()) return "; so the order of two steps makes no difference";
+    if (are_strangers() && !steps.empty() && gives_keys(steps.front().call.op) &&
+        steps == pair().other.steps)
+      return fmt::format("; so {} loses what tells keys apart", name(steps.front().call.op));
     return "";
   }
 
@@ -200,6 +212,7 @@ class RelativesStudy {
   Lab& lab_;
   Bond& bond_;
   StudiedRelatives made_;
+  std::set<Op> ops_;  // of the steps that are left
 };
 
 }  // namespace
@@ -207,14 +220,10 @@ class RelativesStudy {
 bool StudiedRelatives::explains(const Relatives& others) const {
   const auto suspect = suspect_of(others);
   if (suspect && right_features.contains(*suspect)) return false;
-  std::set<Op> its = ops_of(others);
-  const bool has_draws = std::ranges::any_of(its, draws);
   if (finding.id.starts_with(kOfStrangers)) return others.sampler.has_value();
-  if (finding.id.starts_with(kOfChildren))
-    return its.contains(Op::split) || its.contains(Op::fold_in);
-  if (finding.id.starts_with(kOfStates))
-    return has_draws && its.contains(Op::key) >= ops.contains(Op::key);
-  return std::ranges::includes(its, ops);
+  const std::set<Op> its = ops_of(others);
+  return finding.id.starts_with(kOfStates) && std::ranges::any_of(its, draws) &&
+         its.contains(Op::key) >= has_seeds;
 }
 
 std::optional<StudiedRelatives> study_relatives(Lab& lab, const Relatives& pair) {

@@ -7,9 +7,10 @@ namespace conform {
 
 struct StudiedRelatives {
   Finding finding;
-  std::set<Op> ops;                  // of the steps that are needed
+  bool has_seeds = false;            // whether its keys must start from seeds
   std::set<Feature> right_features;  // samplers that do not show it, as a step or as the witness
 
+  // A fault of a sampler or of its state fails a case for each dtype, and one study does for all.
   [[nodiscard]] bool explains(const Relatives& others) const;
 };
 

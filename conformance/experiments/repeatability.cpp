@@ -42,8 +42,8 @@ void investigate_repeatability(Lab& lab, RunResult& run,
   size_t studies = 0;
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const CaseResult& result = run.cases[index];
-    if (family_of(result.rule) != "repeatability" || !compares_replies(result) ||
-        !result.failure->sent)
+    if ((family_of(result.rule) != "repeatability" && result.rule != "refusals/survived") ||
+        !compares_replies(result) || !result.failure->sent)
       continue;
     const Failure& failed = *result.failure;
     if (!finding && ++studies <= kMostRepeatabilityStudies) {

@@ -15,6 +15,8 @@ inline constexpr u64 kTellingLength = 1031;
 std::optional<bool> have_equal_draws(Lab& lab, const Call& one, const Call& other);
 
 // Where a stretch that two draws of one sampler share begins, in each.
+std::optional<std::pair<u64, u64>> shared_stretch(const Array& one, const Array& other,
+                                                  Feature sampler);
 std::optional<std::pair<u64, u64>> shared_stretch(Lab& lab, const Call& one, const Call& other);
 
 }  // namespace conform

@@ -139,17 +139,17 @@ void add_compiler_faults(Catalogue& catalogue) {
         reply.compilations = ++runs;
         return reply;
       })
-      .shows_as(Symptom::law_broken);
+      .shows_as(kCompilesAgain);
   add("gradient-is-the-weights", "programs/gradient",
       afterwards([](const ProgramRequest& request, ProgramReply& reply) {
         if (request.gradient) reply.gradient = request.gradient->weights;
       }))
-      .shows_as(Symptom::law_broken);
+      .shows_as(kWrongGradient);
   add("keys-carry-a-gradient", "programs/gradient",
       afterwards([](const ProgramRequest& request, ProgramReply& reply) {
         if (request.gradient) reply.differentiable = {request.program.inputs.front().name};
       }))
-      .shows_as(Symptom::law_broken);
+      .shows_as(kKeysCarryGradient);
 
   catalogue.begin(FaultKind::compiler, [](const Profile& profile) {
     return lacks_split(profile) && profile.features.size() > 2;

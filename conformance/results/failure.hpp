@@ -132,6 +132,9 @@ inline constexpr const char* kNumbersClash = "numbers clash";
 inline constexpr const char* kNewKeyCompiles = "new key compiles";
 inline constexpr const char* kNewValueCompiles = "new value compiles";
 inline constexpr const char* kNextKeyVaries = "next key varies";
+// Two replies differ, and the oracle has nothing against either.
+inline constexpr const char* kTwoWays = "two ways";
+inline constexpr const char* kThreeForms = "three forms";
 inline constexpr const char* kVariantAccepts = "variant accepts";
 inline constexpr const char* kVariantRefuses = "variant refuses";
 

@@ -100,9 +100,18 @@ inline constexpr const char* kOfChildren = "child";  // split and fold_in alike
 inline constexpr const char* kOfSeeds = "seed";
 inline constexpr const char* kOfStates = "state";
 inline constexpr const char* kOfStrangers = "any-keys";
+// How they end: by what the two have in common.
+inline constexpr const char* kClash = "clash";
+inline constexpr const char* kOverlap = "overlap";
+inline constexpr const char* kCycle = "cycle";
+inline constexpr const char* kCommutes = "commutes";
 // Those on many.
 inline constexpr const char* kDependentChildren = "dependent-children";
 inline constexpr const char* kDependentSeeds = "dependent-seeds";
+// Those on what a compiled program does beside giving its outputs.
+inline constexpr const char* kWrongGradient = "wrong-gradient";
+inline constexpr const char* kKeysCarryGradient = "keys-carry-gradient";
+inline constexpr const char* kCompilesAgain = "compiles-again";
 // Those of replies that depend on more than their request.
 inline constexpr const char* kRace = "race";
 inline constexpr const char* kHiddenState = "hidden-state";

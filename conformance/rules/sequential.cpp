@@ -1,6 +1,7 @@
 // What a draw has in common with a sequential generator's, and what it has not.
 #include <fmt/format.h>
 
+#include "conformance/cases/one_way.hpp"
 #include "conformance/compare/tensor.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/instance.hpp"
@@ -9,33 +10,6 @@
 namespace conform::rules {
 namespace {
 
-// A call scales in one of two forms throughout, so of any three draws from one key, two agree as
-// far as both go. The interval of a bounded value hides a tail that is scaled unlike the body.
-void check_two_forms(Probe& probe, const Call& scaled) {
-  const Array key = probe.keys();
-  std::vector<Array> outputs;
-  for (const u64 length : {3, 7, 12, 15, 24, 31, 47, 64, 67, 127, 200, 1031})
-    outputs.push_back(probe.get(with_key(scaled, key, {length})));
-  const auto begins = [&](size_t shorter, size_t longer) {
-    probe.result().compared += outputs[shorter].size();
-    return outputs[longer].slice({0, outputs[shorter].size()}) == outputs[shorter];
-  };
-  for (size_t c = 0; c < outputs.size(); ++c) {
-    for (size_t b = 0; b < c; ++b) {
-      if (begins(b, c)) continue;
-      for (size_t a = 0; a < b; ++a) {
-        probe.require(
-            begins(a, b) || begins(a, c),
-            fmt::format("with {}, draws of {}, {} and {} from one key all differ where they "
-                        "overlap: one call mixes the fused and the unfused form, or a tail is "
-                        "worked out unlike the body",
-                        parameters_text(scaled), outputs[a].size(), outputs[b].size(),
-                        outputs[c].size()));
-      }
-    }
-  }
-}
-
 void prefix_cases(Cases& cases) {
   for (const Subject& subject : sampler_subjects(cases.profile)) {
     if (!cases.profile.has_oracle() || !subject.has_general() ||
@@ -43,8 +17,11 @@ void prefix_cases(Cases& cases) {
       continue;
     cases.add(subject.feature, "ordinary-parameters",
               [feature = subject.feature](Probe& probe) {
-                for (int turn = 0; turn < 8; ++turn)
-                  check_two_forms(probe, ordinary_call(probe.profile, feature, probe.dice));
+                // The interval of a bounded value hides a tail that is scaled unlike the body.
+                for (int turn = 0; turn < 8; ++turn) {
+                  const Call scaled = ordinary_call(probe.profile, feature, probe.dice);
+                  require_two_forms(probe, with_key(scaled, probe.keys(), {kBulk.length}));
+                }
               },
               {.shape_only = subject.feature != kNormal32});
   }
@@ -56,9 +33,16 @@ void prefix_cases(Cases& cases) {
             const Call call = sized(probe, plain, longer);
             const Array whole = probe.get(call);
             for (const u64 length : shorter) {
-              probe.same("a shorter draw is the start of a longer one",
-                         take(whole, whole.shape.size() - 1, {0, length}),
-                         probe.get(sized(probe.profile, call, call.key, {length, longer.rows})));
+              const Array due = take(whole, whole.shape.size() - 1, {0, length});
+              const Call start = sized(probe.profile, call, call.key, {length, longer.rows});
+              const Array given = probe.get(start);
+              // Further draws say which of the two is worked out in another way.
+              if (given != due && call.op == Op::normal && !longer.rows &&
+                  probe.profile.has_oracle()) {
+                require_as_in_other_lengths(probe, call);
+                probe.refer_to({start}, call);
+              }
+              probe.same("a shorter draw is the start of a longer one", due, given);
             }
           },
           schedule);

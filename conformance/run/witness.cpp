@@ -62,8 +62,19 @@ class Tap : public Backend {
 
   // The last one with the failure's request, or else the last of all.
   [[nodiscard]] Exchange failing(const std::optional<Failure>& failure) const {
-    const std::string wanted =
-        failure && failure->sent ? json_line(request_json(*failure->sent)) : "";
+    return exchange_of(failure ? failure->sent.get() : nullptr);
+  }
+
+  // A law cannot say which of two calls is wrong, so this is a digest of both replies.
+  [[nodiscard]] std::string both_replies(const std::optional<Failure>& failure) const {
+    if (!failure || !failure->beside) return failing(failure).reply;
+    const auto [one, other] =
+        std::minmax({failing(failure).reply, exchange_of(failure->beside.get()).reply});
+    return short_digest(one + other);
+  }
+
+  [[nodiscard]] Exchange exchange_of(const Request* request) const {
+    const std::string wanted = request != nullptr ? json_line(request_json(*request)) : "";
     const auto found = std::find_if(exchanges_.rbegin(), exchanges_.rend(),
                                     [&](const Exchange& one) { return one.request == wanted; });
     if (found != exchanges_.rend()) return *found;
@@ -92,11 +103,12 @@ class Tap : public Backend {
 struct Shown {
   CaseResult result;
   Tap::Exchange exchange;
+  std::string reply;              // what a new witness stores
   std::set<std::string> replies;  // of all the case's requests
 
-  // Which call of a broken law is blamed is the suite's choice, and may be another in a later one.
-  [[nodiscard]] bool has_reply(const std::string& reply) const {
-    return reply == exchange.reply || (has(Symptom::law_broken) && replies.contains(reply));
+  // A stored witness of a broken law may have the reply of any one of its calls.
+  [[nodiscard]] bool has_reply(const std::string& stored) const {
+    return stored == reply || (has(Symptom::law_broken) && replies.contains(stored));
   }
 
   [[nodiscard]] bool has(Symptom symptom) const {
@@ -110,7 +122,8 @@ Shown run_tapped(const Session& session, const Case& one, const Witness& witness
                           witness.seed, witness.variant, Tier::huge},
                          one);
   tap.finish();
-  return {made.result, tap.failing(made.result.failure), tap.replies()};
+  return {made.result, tap.failing(made.result.failure), tap.both_replies(made.result.failure),
+          tap.replies()};
 }
 
 // Sends the witness's request alone, and holds its reply to all that one reply can be held to.
@@ -140,7 +153,7 @@ WitnessCheck check_missing_operations(const Description& backend, const KnownCau
 
 WitnessCheck judge_witness(Shown shown, const KnownCause& entry) {
   const CaseResult& result = shown.result;
-  WitnessCheck check{.reply = shown.exchange.reply};
+  WitnessCheck check{.reply = shown.reply};
   if (result.outcome == Outcome::pass) {
     check = {State::fixed, "its witness passes"};
   } else if (!result.failure) {
@@ -199,7 +212,7 @@ std::optional<Witness> find_witness(const Session& session, const Case& failed, 
   }
   const Shown second = run_tapped(session, failed, in_case);
   if (!second.has(symptom)) return std::nullopt;
-  if (second.exchange.reply == first.exchange.reply) in_case.reply = first.exchange.reply;
+  if (second.reply == first.reply) in_case.reply = first.reply;
   return in_case;
 }
 

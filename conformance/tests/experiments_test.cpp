@@ -490,6 +490,36 @@ TEST_CASE("two replies that are each within their bound are not taken for a race
              Contains("a race") && Contains("worked out in two ways"));
 }
 
+TEST_CASE("a normal that is worked out in two ways is shrunk, though each is within its bound") {
+  const auto other_way_if = [](bool (*is_other)(u64 index, u64 length)) {
+    return Mutant{.behave = [=](const Model& model, const Request& request) {
+      Reply reply = model.answer(request);
+      if (request.call.op != Op::normal || reply.data.size() == 0) return reply;
+      const Reply other = model.answer(request, {.bound_used = 0.5});
+      const u64 length = stream_length_of(torch(), request.call);
+      for (u64 at = 0; at < reply.data.size(); ++at) {
+        if (is_other(at % length, length)) reply.data.set(at, other.data[at]);
+      }
+      return reply;
+    }};
+  };
+  const Mutant tail = other_way_if([](u64 index, u64 length) { return index >= length / 8 * 8; });
+  CHECK_THAT(only_cause(tail, "sequential/prefix/normal-f32/*0*").text,
+             Contains("two ways") && Contains("not a multiple of 8"));
+  const Mutant bulk = other_way_if([](u64, u64 length) { return length >= 512; });
+  CHECK_THAT(only_cause(bulk, "sequential/prefix/normal-f32/1031").text,
+             Contains("only with 512 elements or more"));
+  CHECK_THAT(
+      only_cause(*find_mutant("variant-changes-normals"), "variants/agree/normal-f32/*").text,
+      Contains("only with the variant wide"));
+  CHECK(only_cause(*find_mutant("normal-tail-is-fused"), "sequential/prefix/normal-f32/*").finding);
+}
+
+TEST_CASE("with no oracle, the refused call that spoils a later one is found") {
+  CHECK_THAT(cause_under_laws(*find_mutant("refusal-spoils-the-state"), {"refusals/survived/*"}),
+             Contains("hidden state"));
+}
+
 TEST_CASE("constant output names no fault") {
   const Mutant tiny_std{
       .misread = [](Call& call) { call.std = std::abs(call.std) < 0x1p-52 ? 0 : call.std; }};

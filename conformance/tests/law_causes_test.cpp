@@ -225,6 +225,20 @@ TEST_CASE("a fair shuffle passes, and the usual slips in one are named") {
              Contains("a length such as") && Contains(", and not such as"));
 }
 
+TEST_CASE("a shuffle that keeps each lane to a part of the range is told so") {
+  Mutant merging = shuffling(
+      [](Dice& dice, u64 index, u64) { return index % 2 + dice.below(index / 2 + 1) * 2; });
+  merging.behave = [inner = merging.behave](const Model& model, const Request& request) {
+    Reply reply = inner(model, request);
+    const u64 length = reply.data.size();
+    for (u64 i = 0; request.call.op == parse_op("permutation") && length >= 64 && i < length; ++i)
+      reply.data.set(i, reply.data[i] / 2 + reply.data[i] % 2 * ((length + 1) / 2));
+    return length >= 64 ? reply : model.answer(request);
+  };
+  CHECK_THAT(cause_under_laws(merging, {"distribution/frequencies/permutation-i32/long"}),
+             Contains("where the index is a multiple of 2, there are only values from 0 to 31"));
+}
+
 TEST_CASE("ties in a sort are told from halves that are shuffled apart") {
   const auto cause_of_sort = [](u64 (*key)(Dice&, u64 index, u64 length)) {
     const Mutant mutant{.behave = [=](const Model& model, const Request& request) {

@@ -35,6 +35,24 @@ TEST_CASE("a wrong gradient is shrunk to one step, and its size and dtype are fo
              Contains("here it is the weights"));
 }
 
+TEST_CASE("a gradient that has its weights in it, and compiling again, are two causes") {
+  const Mutant both{
+      .compile = [runs = u64{0}](const Model& model, const ProgramRequest& request) mutable {
+        ProgramReply reply = model.answer(request);
+        reply.compilations = ++runs;
+        const DType dtype = reply.gradient.dtype;
+        for (u64 at = 0; at < reply.gradient.size(); ++at)
+          reply.gradient.set(
+              at, float_bits(dtype, float_value(dtype, reply.gradient[at]) *
+                                        float_value(dtype, request.gradient->weights[at])));
+        return reply;
+      }};
+  ModelBackend backend(torch(), &both);
+  const auto causes = causes_of(backend, {"programs/gradient/*", "programs/no-recompile/*"});
+  REQUIRE(causes.size() == 2);
+  CHECK_THAT(causes[0].text, Contains("the weights times the sample"));
+}
+
 TEST_CASE("a gradient that is wrong only after a fold keeps that step") {
   const Mutant stale = with_gradient([](const ProgramRequest& request, Array& gradient) {
     if (request.program.features().contains({Op::fold_in})) gradient.set(0, 0);

@@ -106,6 +106,30 @@ TEST_CASE("the steps that a chain needs before it sticks are counted") {
   CHECK(cause.conditions == std::vector<std::string>{"32 steps before the two part"});
 }
 
+TEST_CASE("two children with one stream, and a cycle of first children, are two causes") {
+  const Mutant both = deriving([](const Sound& right, KeyWords key, u64 value) {
+    return value == 0 ? KeyWords{key[0] - key[0] % 16 + (key[0] + 1) % 16, key[1]}
+                      : right(key, value == 5 ? 4 : value);
+  });
+  ModelBackend backend(stand_in(), &both);
+  const auto causes =
+      causes_under_laws(backend, {kOverlaps[0], "split-independence/deep-chains/split/*"});
+  REQUIRE(causes.size() == 2);
+  CHECK_THAT(causes[0].text + causes[1].text,
+             Contains("[5] is equal to") && Contains("a cycle of 16"));
+}
+
+TEST_CASE("no condition is claimed where an experiment was not answered") {
+  Mutant late = deriving([](const Sound& right, KeyWords key, u64 value) {
+    return right(key, value == 5 ? 4 : value);
+  });
+  late.behave = [](const Model& model, const Request& request) {
+    const bool fails = request.call.op == Op::split && request.call.num == 6;
+    return fails ? Reply{.status = Status::error} : model.answer(request);
+  };
+  CHECK_THAT(studied_cause(late, {kOverlaps[0]}).text, !Contains("and not"));
+}
+
 TEST_CASE("a fault of few keys is not claimed for all") {
   const Mutant seldom = deriving([](const Sound& right, KeyWords key, u64 value) {
     return key[1] % 8 == 0 && value == 1 ? key : right(key, value);
@@ -135,20 +159,33 @@ TEST_CASE("the samplers that leave the state are listed, and their draws are not
   CHECK(cause.conditions == std::vector<std::string>{"the operation bernoulli"});
 }
 
-TEST_CASE("a state that gives the last value of a draw again is shrunk") {
-  const Mutant rounding_down{
-      .behave =
-          [](const Model& model, const Request& request) {
-            Reply reply = model.answer(request);
-            if (!draws(request.call.op) || reply.status != Status::ok) return reply;
-            reply.next_key = request.call.key;
-            reply.next_key->set(1, request.call.key[1] + reply.data.size() / 4);
-            return reply;
-          },
-      .advertise = [](Description& description) { description.traits.insert(Trait::next_key); }};
-  const Cause cause =
-      studied_cause(rounding_down, {"next-key/successive-draws/uniform-f32/short-*"}, torch());
-  CHECK(cause.finding->elements < 9);
+TEST_CASE("a state that moves on too little is shrunk, however few values come again") {
+  const auto cause_with = [](u64 (*blocks_for)(u64 values), const std::string& detail) {
+    const Mutant lagging{
+        .behave =
+            [=](const Model& model, const Request& request) {
+              Reply reply = model.answer(request);
+              if (!draws(request.call.op) || reply.status != Status::ok) return reply;
+              reply.next_key = request.call.key;
+              reply.next_key->set(1, request.call.key[1] + blocks_for(reply.data.size()));
+              return reply;
+            },
+        .advertise = [](Description& description) { description.traits.insert(Trait::next_key); }};
+    return studied_cause(lagging, {"next-key/successive-draws/uniform-f32/" + detail}, torch());
+  };
+  CHECK(cause_with([](u64 values) { return values / 4; }, "short-draws").finding->elements < 9);
+  CHECK_THAT(cause_with([](u64) { return u64{2}; }, "moves-on").text,
+             Contains("only with 9 elements or more"));
+  CHECK_THAT(
+      cause_with([](u64 values) { return values < 16 ? u64{4} : 1; }, "moves-on").text,
+      Contains("moves the state on too little: element 0 of the next draw is its element 4"));
+}
+
+TEST_CASE("a draw that repeats itself is not put down to its state") {
+  const Mutant periodic =
+      drawing([](const Array& key, u64 index) { return hashed(key[1], index % 512); });
+  const Cause cause = studied_cause(periodic, {"next-key/successive-draws/uniform-f32/moves-on"});
+  CHECK(cause.id == kStreamRepeats);
 }
 
 TEST_CASE("the values of siblings that go together are described, with the elements that do") {

@@ -190,9 +190,13 @@ std::vector<std::string> idle_rules(const std::vector<Suite>& suites,
     if (trial.caught()) idle.erase(trial.mutant->rule);
   }
   // In one profile alone, a rule's mutants may all be of others.
-  for (const Mutant& mutant : all_mutants()) {
-    if (suites.size() == 1 && !can_catch(mutant, suites.front().profile)) idle.erase(mutant.rule);
-  }
+  std::erase_if(idle, [&](const std::string& rule) {
+    auto own =
+        all_mutants() | std::views::filter([&](const Mutant& one) { return one.rule == rule; });
+    return suites.size() == 1 && !own.empty() && std::ranges::none_of(own, [&](const Mutant& one) {
+             return can_catch(one, suites.front().profile);
+           });
+  });
   return {idle.begin(), idle.end()};
 }
 

@@ -1,5 +1,7 @@
 """`conform explore`, and the files of requests that it saves."""
 
+import json
+
 from driver import FAILED, ConformTest
 
 KEY = {"shape": [2], "data": ["000000000000002a", "0000000000000000"]}
@@ -33,6 +35,26 @@ class Explore(ConformTest):
         self.says(text, "only with a compiled program", "failed: 1 finding")
         self.conform("run", backend, *MINE, status=FAILED)
         self.conform("run", "--backend=cpu", *MINE)
+
+    def test_a_race_is_saved_so_that_it_shows_again(self):
+        race = "if op == 'uniform' and reply.get('data') and {}: spoil(reply, 3 + os.urandom(1)[0] % 12)"
+        flags = ("--for=1", "--seed=3", "--save=mine")
+        done = self.conform("explore", *flags, *self.changed(reply=race.format(True)), status=FAILED)
+        self.says(done.text, "a race")
+        seldom = self.changed(reply="state[op] = state.get(op, 0) + 1\n" + race.format("state[op] == 12"))
+        self.conform("run", *MINE, *seldom, status=FAILED)
+
+    def test_a_file_of_requests_can_ask_for_a_gradient(self):
+        wrong = "--backend=mutant:gradient-is-the-weights"
+        (cause,) = self.report("run", wrong, "--filter=programs/gradient/*", status=FAILED)["causes"]
+        minimal = cause["minimal"]
+        self.says(self.conform("eval", wrong, json.dumps(minimal)).text, "gradient: ", "40000000")
+        self.write("mine/one.json", {"schema_version": 1, "requests": [minimal]})
+        self.conform("run", wrong, *MINE, status=FAILED)
+        self.conform("run", "--backend=oracle", *MINE)
+        minimal["gradient"] = {"of": "key0", "weights": KEY["data"]}
+        self.write("mine/one.json", {"schema_version": 1, "requests": [minimal]})
+        self.refused(["run", wrong, *MINE], "one.json", "a sample of floats")
 
     def test_bad_input_is_refused(self):
         self.write("file", "")

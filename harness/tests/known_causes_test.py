@@ -82,6 +82,12 @@ class Waiving(CauseTest):
         self.edit(witness={**entry["witness"], "reply": "0" * 16})
         self.assertEqual(self.failures(*flags)[0], ["changed-known-failure"])
 
+    def test_a_broken_law_does_not_waive_another_wrong_reply_beside_a_right_one(self):
+        flags = ("--profile=laws", "--filter=fold-in/equals-split/1")
+        self.draft(*flags, *self.changed(reply="if op == 'fold_in': spoil(reply)"))
+        other = self.changed(reply="if op == 'fold_in': spoil(reply, 1)")
+        self.assertEqual(self.failures(*flags, *other)[0], ["changed-known-failure"])
+
     def test_changed_witness_waives_nothing(self):
         self.draft(FEW, *self.changed(reply=BAD_UNIFORM))
         worse = self.changed(reply=BAD_UNIFORM.replace("20", "21"))

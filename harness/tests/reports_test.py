@@ -267,6 +267,15 @@ class JunitTest(unittest.TestCase):
         self.assertTrue(failure.text.startswith(failure.get("message") + "\n"))
         self.assertIn(failures(FAILING)[0]["replay"], failure.text)
 
+    def test_the_smallest_case_of_a_cause_has_its_minimal_call(self):
+        (cause,) = FAILING.json["causes"]
+        told = [
+            case.get("name")
+            for case in FAILING.junit.iter("testcase")
+            if re.search(r"^minimal .*^needs .*^command ", case.findtext("failure", ""), re.M | re.S)
+        ]
+        self.assertEqual(told, [cause["smallest"]])
+
     def test_two_backends_share_no_names(self):
         def names(reports):
             return {(c.get("classname"), c.get("name")) for c in reports.junit.iter("testcase")}
