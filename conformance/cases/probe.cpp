@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "conformance/backend/request_text.hpp"
+#include "vectors/encoding/text.hpp"
 #include "vectors/programs/program_file.hpp"
 
 namespace conform {
@@ -235,6 +236,13 @@ ProgramReply Probe::get(ProgramRequest request) {
   latest_kind_ = kind_of(request);
   ProgramReply reply = session_.backend.run(request);
   if (reply.wrote_outside) fail(Symptom::wrote_outside, reply.message);
+  const auto is_wide = [&](const Program::Step& step) {
+    return !step.pick && !profile.in_scope(step.call);
+  };
+  if (!profile.has_oracle() && reply.status != Status::ok &&
+      std::ranges::any_of(request.program.steps, is_wide))
+    skip(Skip::refused_argument,
+         "the backend refuses a program with wide arguments: " + excerpt(reply.message, 200));
   require_ok(reply.status, reply.message);
   for (const auto& [input, key] : request.arguments.keys) require_key_kept(key, reply.keys[input]);
   return reply;

@@ -55,12 +55,16 @@ void require_constant_sample(Probe& probe, const ProgramRequest& request) {
       reply.outputs.at(std::ranges::find(program.outputs, step) - program.outputs.begin());
   const Call call = bind_step(*std::ranges::find(program.steps, step, &Program::Step::name), values,
                               request.arguments);
-  if (sample.bytes != values.at(step).bytes && !differs_only_in_fusing(probe, call, sample))
+  if (sample.bytes != values.at(step).bytes &&
+      !differs_only_in_fusing(probe, call, values.at(step), sample))
     probe.fail(Symptom::compiled_differs,
                "with a gradient asked for, the sample is not what the steps give one by one");
-  probe.same("the gradient of sum(w * sample) in w is the sample" +
-                 gradient_identity(reply.gradient, weights, sample),
-             sample, reply.gradient);
+  // A backward pass that draws again may fuse its scaling in another way.
+  if (reply.gradient.bytes == sample.bytes ||
+      !differs_only_in_fusing(probe, call, sample, reply.gradient))
+    probe.same("the gradient of sum(w * sample) in w is the sample" +
+                   gradient_identity(reply.gradient, weights, sample),
+               sample, reply.gradient);
   probe.require(reply.differentiable.empty(), fmt::format("keys or bits carry a gradient: {}",
                                                           fmt::join(reply.differentiable, ", ")));
 }

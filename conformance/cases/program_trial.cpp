@@ -3,12 +3,43 @@
 #include <fmt/format.h>
 
 #include "conform/oracle/operation.hpp"
+#include "conformance/compare/draw_laws.hpp"
 #include "vectors/programs/shrink.hpp"
 
 namespace conform {
 namespace {
 
 using Values = std::map<std::string, Array>;
+
+// With no oracle, a value may be off by a few roundings, of itself or of its scale.
+bool are_within_roundings(const Call& call, const Array& one, const Array& other) {
+  constexpr int kRoundings = 8;
+  if (!draws(call.op) || !is_float(one.dtype) || one.size() != other.size()) return false;
+  const long double scale = operation(call.op).distribution(call).scale;
+  const Grid grid(one.dtype);
+  return std::ranges::all_of(std::views::iota(u64{0}, one.size()), [&](u64 at) {
+    const long double value = float_value(one.dtype, one[at]);
+    return one[at] == other[at] || std::abs(value - float_value(one.dtype, other[at])) <=
+                                       kRoundings * grid.spacing(std::max(std::abs(value), scale));
+  });
+}
+
+// A clause, if they are another step's values, or later ones of this step's stream.
+std::string source_of_output(Probe& probe, const Call& call, const Values& values,
+                             const Array& output) {
+  constexpr u64 kLaterValues = 1031;
+  // A few bytes could match by chance.
+  if (output.bytes.size() < 8 || (draws(call.op) && !has_many_values(call.feature()))) return "";
+  for (const auto& [step, value] : values) {
+    if (value.bytes == output.bytes) return fmt::format(": it has the values of \"{}\"", step);
+  }
+  if (!draws(call.op) || !call.batch_shape().empty()) return "";
+  const std::vector<u64> stream = probe.get(with_key(call, call.key, {kLaterValues})).elements();
+  const auto found = std::ranges::search(stream, output.elements());
+  return found.empty() ? ""
+                       : fmt::format(": it has the values of its key's stream from element {} on",
+                                     found.begin() - stream.begin());
+}
 
 std::optional<Failure> compiled_failure(Probe& probe, const Program& program,
                                         const Arguments& arguments, const Values& values) {
@@ -31,15 +62,14 @@ std::optional<Failure> compiled_failure(Probe& probe, const Program& program,
     const auto step = std::find_if(program.steps.begin(), program.steps.end(),
                                    [&](const auto& one) { return one.name == output; });
     if (step != program.steps.end() && !step->pick &&
-        differs_only_in_fusing(probe, bind_step(*step, values, arguments), compiled)) {
+        differs_only_in_fusing(probe, bind_step(*step, values, arguments), alone, compiled)) {
       continue;
     }
     failure.difference = exact_difference(alone, compiled);
-    // With an oracle, experiments say more. A few bytes could be another step's by chance.
-    const auto twin =
-        std::ranges::find(values, compiled.bytes, [](const auto& one) { return one.second.bytes; });
-    if (!probe.profile.has_oracle() && compiled.bytes.size() >= 8 && twin != values.end())
-      failure.message += fmt::format(": it has the values of \"{}\"", twin->first);
+    // With an oracle, experiments say more.
+    if (!probe.profile.has_oracle() && step != program.steps.end() && !step->pick)
+      failure.message +=
+          source_of_output(probe, bind_step(*step, values, arguments), values, compiled);
     return failure;
   }
   return std::nullopt;
@@ -53,8 +83,10 @@ std::optional<Failure> failure_after_other_inputs(Probe& probe, const BoundProgr
 
 }  // namespace
 
-bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& output) {
-  if (has_default_parameters(call) || !probe.profile.has_oracle()) return false;
+bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& alone,
+                            const Array& output) {
+  if (has_default_parameters(call)) return false;
+  if (!probe.profile.has_oracle()) return are_within_roundings(call, alone, output);
   if (is_widened(probe.profile, call, JudgedOutput(output))) return true;
   return agreement(JudgedOutput(output),
                    [&](Range range) {
@@ -66,6 +98,12 @@ bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& output)
 Values step_by_step(Probe& probe, const Program& program, const Arguments& arguments) {
   return run_steps(program, arguments, [&](const Program::Step&, const Call& call) {
     if (call.op == Op::key) require_seed_fits(probe, call.seed);
+    if (!probe.profile.has_oracle() && !probe.profile.in_scope(call)) {
+      auto output = probe.get_unless_refused({call});
+      if (!output)
+        Probe::skip(Skip::refused_argument, "the backend refuses " + parameters_text(call));
+      return std::move(*output);
+    }
     Array output = probe.get(call);
     if (probe.profile.has_oracle()) probe.check_output(call, output);
     return output;

@@ -13,7 +13,8 @@ std::map<std::string, Array> step_by_step(Probe& probe, const Program& program,
                                           const Arguments& arguments);
 
 // A compiler may fuse the scaling that the single call did not.
-bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& output);
+bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& alone,
+                            const Array& output);
 
 // After step_by_step, a backend with the trait `programs` runs the steps as one unit, first on
 // other arguments, so that a baked input shows. If the two ways disagree, the failure carries the

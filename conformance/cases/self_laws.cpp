@@ -242,14 +242,22 @@ void require_ends_unused(Probe& probe, const Call& call, u64 draws) {
   const int bits = is_float(call.dtype) ? precision(call.dtype) - 1 : width(call.dtype);
   auto reused = Count::at_most("a draw that begins with one of the last values of the draw before",
                                draws - 1, static_cast<double>(end) * exp2i(-std::min(bits, 20)));
+  std::set<u64> places;
   Array before = probe.get(call);
   const Call second = with_key(call, probe.next_key(), call.shape);
   for (u64 draw = 1; draw < draws; ++draw) {
     Array after = probe.get(with_key(call, probe.next_key(), call.shape));
     const std::vector<u64> last = before.slice({length - end, end}).elements();
-    reused.hits += std::ranges::count(last, after[0]) > 0 ? 1 : 0;
+    if (const auto found = std::ranges::find(last, after[0]); found != last.end()) {
+      ++reused.hits;
+      places.insert(length - end + (found - last.begin()));
+    }
     before = std::move(after);
   }
+  if (places.size() == 1)
+    reused.event = fmt::format(
+        "the state moves on too little: after a draw of {}, one that begins with its element {}",
+        grouped(length), grouped(*places.begin()));
   probe.result().compared += draws;
   probe.refer_to({call}, second);
   probe.require_plausible({reused}, probe.profile.has_oracle() ? "" : kStateStands);

@@ -153,6 +153,31 @@ std::optional<Identity> find_in_longer_streams(const Answered& answered,
   return std::nullopt;
 }
 
+// A block that serves more elements than it should, or fewer.
+std::optional<Identity> find_scaled_index(const Answered& answered, const Neighbourhood& right,
+                                          std::span<const WrongElement> wrong) {
+  if (!draws(answered.call.op) || key_count(answered.call) > 1) return std::nullopt;
+  for (const u64 times : {2, 4, 8}) {
+    for (const bool divides : {true, false}) {
+      double evidence = 0;
+      bool holds = true;
+      for (const WrongElement& e : wrong) {
+        if (divides && e.position % times != 0) continue;
+        holds &= right.has(divides ? e.position / times : e.position * times, e.actual);
+        evidence += bits_of_a_value(answered);
+      }
+      if (holds && evidence >= kBitsToClaim + 3)
+        return Identity{"displaced",
+                        divides ? fmt::format("element {0}j has the value of element j, as if what "
+                                              "makes one element served {0}",
+                                              times)
+                                : fmt::format("element j has the value of element {}j", times),
+                        Layer::layout};
+    }
+  }
+  return std::nullopt;
+}
+
 // Of keys and children, or of rows and columns.
 std::optional<Identity> find_swapped_axes(const Answered& answered,
                                           std::span<const WrongElement> wrong) {
@@ -219,7 +244,10 @@ std::optional<Identity> find_displacement(const Answered& answered,
     }
     next += longest;
   }
-  if (evidence < kBitsToClaim) return find_in_longer_streams(answered, wrong);
+  if (evidence < kBitsToClaim) {
+    const auto scaled = find_scaled_index(answered, right, wrong);
+    return scaled ? scaled : find_in_longer_streams(answered, wrong);
+  }
   const u64 position = wrong.front().position;
   const u64 row = draws(answered.call.op)
                       ? answered.profile.locate(answered.profile, answered.call, 0).length

@@ -41,9 +41,9 @@ class Identifier {
           &Identifier::rearranged_bits, &Identifier::narrower,        &Identifier::another_call,
           &Identifier::displaced,       &Identifier::other_threshold, &Identifier::other_rounding,
           &Identifier::other_formula,   &Identifier::inaccurate,      &Identifier::out_of_range,
-          &Identifier::other_rounds,    &Identifier::one_carry,       &Identifier::some_bits,
-          &Identifier::masked,          &Identifier::affine,          &Identifier::other_bits,
-          &Identifier::radius_or_angle}) {
+          &Identifier::other_rounds,    &Identifier::one_carry,       &Identifier::one_difference,
+          &Identifier::some_bits,       &Identifier::masked,          &Identifier::affine,
+          &Identifier::other_bits,      &Identifier::radius_or_angle}) {
       if (Found found = (this->*look)()) return *found;
     }
     return {kUnrelated, "the values are not near the right ones, nor those of a similar call: " +
@@ -435,6 +435,29 @@ class Identifier {
         kSomeBits,
         fmt::format("values are off by exactly {}, as if bit {} gained or lost a carry: {}",
                     amount_text(first), bit, example(wrong_.front()))};
+  }
+
+  // Each integer is off by the same amount, which is no power of two.
+  [[nodiscard]] Found one_difference() const {
+    if (call_.op != Op::bits && !gives_keys(call_.op)) return {};
+    const int bits = width(dtype_);
+    const auto excess = [&](const WrongElement& e) { return low_bits(e.actual - e.right, bits); };
+    const u64 first = excess(wrong_.front());
+    const u64 size = std::min(first, low_bits(-first, bits));
+    if (std::has_single_bit(size) ||
+        bits * wrong_.size() < kBitsToMatch + std::bit_width(size) + 1 ||
+        !all([&](const WrongElement& e) { return excess(e) == first; }))
+      return {};
+    const u64 words = answered_.profile.key_width;
+    const u64 word = wrong_.front().position % words;
+    const bool is_one_word = gives_keys(call_.op) &&
+                             all([&](const WrongElement& e) { return e.position % words == word; });
+    return Identity{
+        kSomeBits,
+        fmt::format(
+            "{} is {} too {}: {}",
+            is_one_word ? fmt::format("word {} of each wrong key", word) : "each wrong value",
+            amount_text(size), size == first ? "high" : "low", example(wrong_.front()))};
   }
 
   [[nodiscard]] Found affine() const {

@@ -141,6 +141,9 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   if (is_beside_outputs(a) || is_beside_outputs(b)) return a.id == b.id;
   if (is_of_related_keys(one)) return are_of_one_derivation(one, other);
   if (is_of_related_keys(other)) return false;
+  if (one.grounds == kEqualKeys && b.id.starts_with(kOfChildren) &&
+      b.layer == Layer::key_derivation)
+    return true;
   if (a.minimal == b.minimal && one.symptom == other.symptom && one.grounds == other.grounds)
     return true;
   const bool is_of_shape = !factors.empty() && !factors.contains(Factor::parameters);

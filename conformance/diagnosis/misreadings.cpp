@@ -58,7 +58,7 @@ class Misreadings {
       add_captured_words();
     }
     if (request_.key_view && !request_.key_view->is_far) add_key_views();
-    if (takes_key(call_.op) && profile_.counter) add_carries();
+    if (takes_key(call_.op) && profile_.counter && !is_fold_from_zero()) add_carries();
     for (const Parameter& parameter : operation(call_.op).parameters) add_parameter(parameter);
     if (call_.op == Op::uniform) {
       Call& unshifted =
@@ -136,6 +136,15 @@ class Misreadings {
     read("its strides", view.offset, dense);
     read("the stride between a key's words", view.offset, adjacent_words);
     read("its offset or its strides", 0, dense);
+  }
+
+  // A value that is added to a counter of 0 has no carry to lose.
+  [[nodiscard]] bool is_fold_from_zero() const {
+    return call_.op == Op::fold_in && call_.value >= 0 &&
+           std::ranges::all_of(std::views::iota(u64{0}, call_.key.size()), [&](u64 at) {
+             return call_.key[at] == 0 || at % profile_.key_width - profile_.counter->first_word >=
+                                              profile_.counter->words;
+           });
   }
 
   void add_carries() {

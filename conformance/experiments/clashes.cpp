@@ -5,6 +5,7 @@
 #include "conformance/backend/request_json.hpp"
 #include "conformance/backend/request_text.hpp"
 #include "conformance/diagnosis/narrowings.hpp"
+#include "conformance/experiments/lineages.hpp"
 #include "conformance/experiments/shared_streams.hpp"
 #include "conformance/experiments/specimen.hpp"
 #include "vectors/encoding/json.hpp"
@@ -152,6 +153,14 @@ class ClashStudy {
     }
   }
 
+  // Whether the fold with this value is that child of a split.
+  bool is_child(Int value) {
+    constexpr Int kMostChildren = Int{1} << 17;
+    if (request_.call.op != Op::fold_in || value < 0 || value >= kMostChildren) return false;
+    const Derivation child = with_number({split_call({}, 2)}, value);
+    return KeyMaker(lab_).key_of({request_.call.key, {child}}) == key_of(value);
+  }
+
   [[nodiscard]] std::string pair_text() const {
     return fmt::format("the {}s {} and {}", noun_, amount_text(one_), amount_text(other_));
   }
@@ -223,10 +232,14 @@ class ClashStudy {
     studied.narrowing ? shrink_by(*studied.narrowing) : shrink_pair();
     if (depth_ == Depth::stream && key_of(one_) == key_of(other_)) depth_ = Depth::key;
 
+    const bool are_children = is_child(one_) && is_child(other_);
     studied.depth = depth_;
     Finding& finding = *studied.finding;
     finding.op = request_.call.op;
-    finding.id = fmt::format("{}-{}", finding.op == Op::key ? kOfSeeds : kOfFolds,
+    finding.id = fmt::format("{}-{}",
+                             finding.op == Op::key ? kOfSeeds
+                             : are_children        ? kOfChildren
+                                                   : kOfFolds,
                              studied.narrowing          ? studied.narrowing->id
                              : depth_ == Depth::stretch ? kOverlap
                                                         : kClash);
@@ -247,6 +260,7 @@ class ClashStudy {
     if (depth_ == Depth::stretch && clash_.sampler->op != Op::uniform &&
         is_apart_in({Op::uniform, DType::f32}))
       finding.text += ", but not in uniform-f32";
+    if (are_children) finding.text += "; split gives these same keys";
     if (depth_ == Depth::key) finding.layer = Layer::key_derivation;
     finding.earlier = json_line(request_json(shown_request(one_)));
     finding.minimal = json_line(request_json(shown_request(other_)));

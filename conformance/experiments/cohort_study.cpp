@@ -111,6 +111,7 @@ class CohortStudy {
   }
 
  private:
+  [[nodiscard]] bool is_one_pair() const { return cohort_.size() == 2; }
   [[nodiscard]] Array key(u64 number) const {
     const u64 words = lab_.session.profile.key_width;
     return cohort_.keys.slice({number * words, words});
@@ -124,7 +125,8 @@ class CohortStudy {
     Part part{cohort_.size(), gap};
     Part rest = part;
     for (u64 element = 0; element < cohort_.length; ++element)
-      (values_.breach({part.keys, gap, {element}}) ? part : rest).elements.push_back(element);
+      (!is_one_pair() && values_.breach({part.keys, gap, {element}}) ? part : rest)
+          .elements.push_back(element);
     // A weak fault shows in some elements by chance, and in the rest together.
     if ((pools || !part.elements.empty()) && !rest.elements.empty() &&
         values_.breach(rest, part.elements.empty() ? kChanceOfAPart : kChanceOfADoubt)) {
@@ -151,7 +153,8 @@ class CohortStudy {
   // Elements that are distributed in different ways seem to depend on each other when they are
   // pooled, so that is tried last.
   bool find_part() {
-    return find_gaps(false) || !(part_ = part_at(0, true)).elements.empty() || find_gaps(true);
+    return find_gaps(is_one_pair()) || !(part_ = part_at(0, true)).elements.empty() ||
+           find_gaps(true);
   }
 
   [[nodiscard]] std::string subject() const {
@@ -161,6 +164,10 @@ class CohortStudy {
     if (cohort_.kind == Cohort::Kind::generations)
       return fmt::format("the values of split(key, 2)[{}] depend on those of key",
                          decimal(cohort_.number));
+    if (is_one_pair())
+      return fmt::format(
+          "the streams of two siblings {} apart depend on each other, element by element",
+          decimal(cohort_.number));
     const std::span shown =
         std::span(failing_gaps_).first(std::min<size_t>(failing_gaps_.size(), 4));
     return fmt::format(
@@ -202,6 +209,7 @@ class CohortStudy {
 
   // So many keys are enough to say that another cohort does not show it, or else this is 0.
   [[nodiscard]] u64 keys_to_pass(u64 most) const {
+    if (is_one_pair()) return 2;
     const u64 keys = std::min({4 * part_.keys, cohort_.size(), most});
     return keys < 3 * part_.keys ? 0 : keys;
   }
@@ -222,7 +230,10 @@ class CohortStudy {
       other.values.dtype = draw->dtype;
       other.values.append(*draw);
     }
-    return CohortValues(lab_.session, other).breach({count, part_.gap, part_.elements}).has_value();
+    // Values that all lie close together show no dependence, and are no better for that.
+    const CohortValues values(lab_.session, other);
+    return values.breach({count, part_.gap, part_.elements}) ||
+           values.breach({count, 0, part_.elements});
   }
 
   // Raw bits say whether the keys are at fault, or one sampler.

@@ -13,6 +13,7 @@
 #include "conformance/experiments/programs.hpp"
 #include "conformance/experiments/related_keys.hpp"
 #include "conformance/experiments/repeatability.hpp"
+#include "conformance/experiments/shared_streams.hpp"
 #include "conformance/experiments/shuffles.hpp"
 #include "conformance/experiments/study.hpp"
 #include "conformance/experiments/unsteady.hpp"
@@ -314,6 +315,14 @@ class Investigation {
         }))
       return;
     if (self_law_of(failed) != nullptr) made.finding.text = made.message;
+    // One short draw does not show how the shortfall grows with the length.
+    if (failed.grounds == kStateStands) {
+      const Observation bulk =
+          ask_for(lab_, failed)(regrouped(session_.profile, made.minimal, 0, {}, kTellingLength));
+      if (bulk.failure && bulk.failure->grounds == kStateStands &&
+          bulk.failure->message != made.message)
+        made.finding.where = bulk.failure->message;
+    }
     // How long the lab waited is not the same in each run.
     if (failed.symptom == Symptom::timeout) made.finding.outcome = failed.message;
     failed.finding = std::make_shared<Finding>(std::move(made.finding));

@@ -306,6 +306,11 @@ class QuantityShrinker {
     if (!fails_there || (least == failing && at(2 * least - 1) != Answer::fails) ||
         failures_above < 3 || fails_below(least - 2) || fails_below(least - least / 3))
       return false;
+    // Where only some values fail, a round number can pass for a limit by chance.
+    for (int turn = 0; turn < 16 && least > 16 && !specimen_.is_costly(); ++turn) {
+      if (const Int below = specimen_.dice.within({least / 2, least - 2}); fails_below(below))
+        return adopt(sign * below) == Answer::fails && note_limit(below, passing, sign);
+    }
     note_integers_from(least, sign);
     return true;
   }

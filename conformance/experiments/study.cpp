@@ -214,6 +214,11 @@ Study study_alone(const Session& session, Specimen specimen) {
                         ? shown.text
                         : identity.text + " (in a larger call than the minimal one)";
   }
+  // A misread fold value can give the bytes of a lost carry, until the counter is taken away.
+  if (witness.call.op == Op::fold_in && identity.id.starts_with("counter-")) {
+    const Identity shown = describe_output(session, specimen.request(), specimen.seen()).identity;
+    if (shown.id == kMisreadParameter) identity = shown;
+  }
   Finding& finding = study.finding;
   finding.id = identity.id;
   finding.text = text_of_each_way(session, specimen).value_or(identity.text);

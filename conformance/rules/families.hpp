@@ -12,6 +12,7 @@ std::vector<Rule> known_edges();
 std::vector<Rule> known_volume();
 std::vector<Rule> repeatability();
 std::vector<Rule> split_independence();
+std::vector<Rule> split_statistics();
 std::vector<Rule> no_key_mutation();
 std::vector<Rule> fold_in();
 std::vector<Rule> batching();
@@ -36,6 +37,7 @@ inline constexpr std::array kFamilies{protocol,
                                       known_volume,
                                       repeatability,
                                       split_independence,
+                                      split_statistics,
                                       no_key_mutation,
                                       fold_in,
                                       seeds,

@@ -5,7 +5,7 @@
 #include "conformance/rules/combinations.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/instance.hpp"
-#include "conformance/rules/subject.hpp"
+#include "conformance/rules/sampling.hpp"
 #include "vectors/programs/builder.hpp"
 
 namespace conform::rules {
@@ -28,6 +28,16 @@ void equals_steps_cases(Cases& cases) {
   nested.output(nested.step(nested.pick(grandchildren, 1), draw_of(kUniform32)));
   nested.output(grandchildren);
   add_program(cases, "nested-split-beside-a-draw", nested.program());
+
+  // Each derived key is used again after an operation that might work in place.
+  ProgramBuilder again(profile);
+  const std::string child = again.pick(again.split(again.key_input(), 2), 1);
+  const std::string fold = again.step(child, fold_in_call({}, 3));
+  const std::string below = again.split(again.fold_input(fold), 2);
+  again.output(again.step(again.pick(again.split(fold, 2), 0), draw_of(kUniform32)));
+  for (const std::string& key : {again.pick(below, 0), fold, child, fold})
+    again.output(again.step(key, draw_of(kUniform32)));
+  add_program(cases, "derived-keys-used-again", again.program());
 
   ProgramBuilder seeded(profile);
   seeded.output(seeded.step(seeded.step(seeded.step("", key_call(42)), fold_in_call({}, 7)),
@@ -63,9 +73,7 @@ std::vector<Named<std::pair<Call, Call>>> confusable_pairs(const Profile& profil
       {"bits-width", {draw_of({Op::bits, DType::u32}), draw_of({Op::bits, DType::u16})}},
       {"num", {split_call({}, 2), split_call({}, 3)}},
       {"fold-value", {fold_in_call({}, 1), fold_in_call({}, 2)}}};
-  // Without an oracle, a compiler's other fusing could not be told from a fault.
-  if (profile.has_oracle() && profile.in_scope(wider))
-    pairs.push_back({"bounds", {draw_of(kUniform32), wider}});
+  if (profile.in_scope(wider)) pairs.push_back({"bounds", {draw_of(kUniform32), wider}});
   return pairs;
 }
 
@@ -88,14 +96,41 @@ std::vector<std::pair<Call, Call>> pairs_on_one_key(Probe& probe, const Subject&
   return pairs;
 }
 
-// A case for each subject, where an oracle can tell a compiler's other fusing from a fault.
+// With no oracle: a setting in which all parameters take effect, after each that has one of them
+// at its default. The backend may refuse some.
+std::vector<std::pair<Call, Call>> pairs_by_parameter(Probe& probe, const Subject& subject) {
+  const Call general = with_key(two_settings(subject.feature).back(), {}, {kRows.length});
+  const Array key = probe.keys();
+  const auto is_accepted = [&](const Call& call) {
+    return has_meaning(call) && draw_if_accepted(probe, with_key(call, key, call.shape));
+  };
+  std::vector<std::pair<Call, Call>> pairs;
+  if (!is_accepted(general)) return pairs;
+  for (const Parameter& parameter : operation(general.op).parameters) {
+    Call other = general;
+    parameter.set(other, parameter.fallback);
+    if (other != general && is_accepted(other)) pairs.emplace_back(other, general);
+  }
+  return pairs;
+}
+
+// A sampler that rejects values may give quite others where a compiler rounds in another way.
+bool only_scales(Feature sampler) {
+  return has_usual_dtype(sampler) && (sampler.op == Op::uniform || sampler.op == Op::normal ||
+                                      sampler.op == Op::randint || sampler.op == Op::bernoulli);
+}
+
 void add_for_each_argument(Cases& cases, const std::function<bool(const Subject&)>& is_kept,
                            void (*check)(Probe&, const std::vector<std::pair<Call, Call>>&)) {
-  if (!cases.profile.has_oracle()) return;
+  const bool has_oracle = cases.profile.has_oracle();
   for (const Subject& subject : subjects(cases.profile)) {
+    if (!has_oracle && !only_scales(subject.feature)) continue;
     cases.add(subject.feature, "each-argument",
-              [=](Probe& probe) { check(probe, pairs_on_one_key(probe, subject)); },
-              {.shape_only = !is_kept(subject)});
+              [=](Probe& probe) {
+                check(probe, has_oracle ? pairs_on_one_key(probe, subject)
+                                        : pairs_by_parameter(probe, subject));
+              },
+              {.shape_only = has_oracle && !is_kept(subject)});
   }
 }
 
@@ -121,9 +156,12 @@ void cache_cases(Cases& cases) {
       cases, [](const Subject& subject) { return subject.feature == kUniform32; },
       [](Probe& probe, const auto& pairs) {
         for (const auto& [first, second] : pairs) {
+          const Program earlier = calls_on_one_key(probe.profile, {first});
           const Program later = calls_on_one_key(probe.profile, {second});
-          try_program(probe, later, random_arguments(probe, later),
-                      calls_on_one_key(probe.profile, {first}));
+          try_program(probe, later, random_arguments(probe, later), earlier);
+          // These pairs share their second call, which may thus have been compiled first.
+          if (!probe.profile.has_oracle())
+            try_program(probe, earlier, random_arguments(probe, earlier), later);
         }
       });
   for (const auto& [label, pair] : confusable_pairs(cases.profile)) {
@@ -205,18 +243,27 @@ void random_program_cases(Cases& cases) {
   }
 }
 
+void add_gradient(Cases& cases, const std::string& detail, const Call& draw) {
+  ProgramBuilder builder(cases.profile);
+  const std::string children = builder.split(builder.fold_input(builder.key_input()), 2);
+  builder.output(builder.step(builder.pick(children, 0), draw));
+  builder.output(builder.step(builder.pick(children, 1), draw_of({Op::bits, DType::u32})));
+  const Program& program = builder.program();
+  cases.add(detail, program.features(), [=](Probe& probe) {
+    require_constant_sample(probe, {.program = program,
+                                    .arguments = random_arguments(probe, program),
+                                    .gradient = gradient_of_sample(probe.profile, program)});
+  });
+}
+
 void gradient_cases(Cases& cases) {
-  for (const Feature sampler : {kUniform32, kNormal32, Feature{Op::uniform, DType::f64}}) {
-    ProgramBuilder builder(cases.profile);
-    const std::string children = builder.split(builder.fold_input(builder.key_input()), 2);
-    builder.output(builder.step(builder.pick(children, 0), draw_of(sampler)));
-    builder.output(builder.step(builder.pick(children, 1), draw_of({Op::bits, DType::u32})));
-    const Program& program = builder.program();
-    cases.add(name(sampler), program.features(), [=](Probe& probe) {
-      require_constant_sample(probe, {.program = program,
-                                      .arguments = random_arguments(probe, program),
-                                      .gradient = gradient_of_sample(probe.profile, program)});
-    });
+  for (const Feature sampler : {kUniform32, kNormal32, Feature{Op::uniform, DType::f64}})
+    add_gradient(cases, name(sampler), draw_of(sampler));
+  // A backward pass that draws again must scale again.
+  for (const Feature sampler : {kUniform32, kNormal32}) {
+    const Call scaled = with_key(two_settings(sampler).back(), {}, {kShort.length});
+    if (!cases.profile.has_oracle() || cases.profile.in_scope(scaled))
+      add_gradient(cases, name(sampler) + "/scaled", scaled);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "conformance/cases/key_tree.hpp"
 #include "conformance/cases/self_laws.hpp"
-#include "conformance/compare/dependence.hpp"
 #include "conformance/compare/tensor.hpp"
 #include "conformance/rules/families.hpp"
 #include "conformance/rules/own_streams.hpp"
@@ -98,6 +97,23 @@ void overlap_cases(Cases& cases) {
                 require_no_overlap(probe, tree, numbers_from(first, tree), kLongDraw);
               },
               {.heavy = true});
+    cases.add("long-generations", {kSplit},
+              [](Probe& probe) {
+                KeyTree tree(probe);
+                for (size_t parent = tree.add_root(probe.keys()); parent < 3; ++parent)
+                  tree.add_children(parent, 2);
+                require_no_overlap(probe, tree, numbers_from(0, tree), kLongDraw);
+              },
+              {.heavy = true});
+    cases.add("long-folds-of-folds", {kFoldIn},
+              [](Probe& probe) {
+                KeyTree tree(probe);
+                const size_t parent = tree.add_root(probe.keys());
+                tree.add_fold(tree.add_fold(parent, 0), 0);
+                tree.add_fold(tree.add_fold(parent, 1), 2);
+                require_no_overlap(probe, tree, numbers_from(0, tree), kLongDraw);
+              },
+              {.heavy = true});
     cases.add("long-folds", {kFoldIn},
               [small](Probe& probe) {
                 require_own_streams(probe, folds_of(probe.keys(), small, kLongDraw.length),
@@ -168,83 +184,6 @@ void chain_cases(Cases& cases) {
   add(kFoldIn, "step-number", [](KeyTree& chain, size_t last) { chain.add_fold(last, last); });
 }
 
-// Where each key takes a call of its own, there are fewer of them, with more values each.
-Extent relatives(const Probe& probe) {
-  return probe.backend.batches || probe.profile.has_oracle() ? Extent{4, kManyChildren}
-                                                             : Extent{32, 512};
-}
-
-Array many_children(Probe& probe) {
-  return probe.get(
-      split_call(probe.keys(), static_cast<std::int64_t>(relatives(probe).rows.value())));
-}
-
-Call batched_draw(Probe& probe, const Array& keys) {
-  return sized(probe.profile, sampler_call(source_of(probe), {}, {}), keys, relatives(probe));
-}
-
-Array first_values(Probe& probe, const Array& keys) {
-  const Extent extent = relatives(probe);
-  if (extent.rows == kManyChildren) return probe.get(batched_draw(probe, keys));
-  std::vector<Array> all;
-  for (const Array& key : unstack_keys(keys))
-    all.push_back(draw_from(probe, source_of(probe), key, extent.length));
-  return stack(all, 0);
-}
-
-Array child_of_each(Probe& probe, const Array& parents, u64 index) {
-  if (relatives(probe).rows == kManyChildren) {
-    return reshaped(
-        take(probe.get(split_call(parents, 2)), child_axis(probe.profile, parents), {index, 1}),
-        parents.shape);
-  }
-  std::vector<Array> children;
-  for (const Array& parent : unstack_keys(parents))
-    children.push_back(unstack_keys(probe.get(split_call(parent, 2)))[index]);
-  return stack(children, 0);
-}
-
-// Each key's values against those of the key `gap` later.
-void require_independent(Probe& probe, const std::string& what, Cohort cohort, u64 gap,
-                         const Array& batch) {
-  Pairs pairs;
-  pairs.add_apart(ranks_of(probe, cohort.sampler, cohort.values), gap * cohort.length);
-  std::vector<Count> counts;
-  pairs.append_counts(what, counts);
-  const auto complaint = probe.complaint_of(counts);
-  if (!complaint) return;
-  if (relatives(probe).rows == kManyChildren) suspect_batch(probe, batched_draw(probe, batch));
-  probe.report_cohort(std::move(cohort), *complaint);
-}
-
-void sibling_statistics_cases(Cases& cases) {
-  for (const u64 gap : {1, 2, 256, 2048}) {
-    cases.add("gap-" + std::to_string(gap), {kSplit}, [gap](Probe& probe) {
-      if (gap >= relatives(probe).rows)
-        Probe::skip(Skip::no_batching, "the backend takes one key a call");
-      const Array keys = many_children(probe);
-      require_independent(probe, fmt::format("the values of siblings {} apart", gap),
-                          {Cohort::Kind::siblings, gap, source_of(probe), keys,
-                           first_values(probe, keys), relatives(probe).length},
-                          gap, keys);
-    });
-  }
-}
-
-void generation_statistics_cases(Cases& cases) {
-  for (const u64 child : {0, 1}) {
-    cases.add("child-" + std::to_string(child), {kSplit}, [child](Probe& probe) {
-      const Array parents = many_children(probe);
-      const Array children = child_of_each(probe, parents, child);
-      const Array values = stack({first_values(probe, parents), first_values(probe, children)}, 1);
-      require_independent(probe, "the values of a parent and its child",
-                          {Cohort::Kind::generations, child, source_of(probe),
-                           stack({parents, children}, 1), values, relatives(probe).length},
-                          1, children);
-    });
-  }
-}
-
 }  // namespace
 
 std::vector<Rule> split_independence() {
@@ -276,16 +215,6 @@ std::vector<Rule> split_independence() {
        "A long chain of splits or folds never comes back to a key.",
        {"LAW-1"},
        chain_cases},
-      {"split-independence/sibling-statistics",
-       RuleKind::law,
-       "Draws from siblings are statistically independent.",
-       {"LAW-4"},
-       sibling_statistics_cases},
-      {"split-independence/generation-statistics",
-       RuleKind::law,
-       "Draws from a parent and its child are statistically independent.",
-       {"LAW-4"},
-       generation_statistics_cases},
   });
 }
 

@@ -520,6 +520,34 @@ TEST_CASE("with no oracle, the refused call that spoils a later one is found") {
              Contains("hidden state"));
 }
 
+TEST_CASE("a sign-extended fold value is not taken for a lost carry") {
+  const Mutant narrow{.misread = [](Call& call) {
+    if (call.value >= pow2(31) && call.value < pow2(32)) call.value -= pow2(32);
+  }};
+  CHECK_THAT(only_cause(narrow, "known-answers/*fold_in*").text,
+             Contains("signed 32-bit") && !Contains("carry"));
+}
+
+TEST_CASE("a constant that one word of a key lacks is named") {
+  const Mutant short_by_5{.damage = [](const Element& e) {
+    return e.call.op == Op::split && e.position % 2 == 1 ? e.bits - 5 : e.bits;
+  }};
+  CHECK_THAT(only_cause(short_by_5, "known-answers/lengths/split/*").text,
+             Contains("word 1 of each wrong key is 5 too low"));
+}
+
+TEST_CASE("what makes one element and serves two is told so") {
+  const Mutant stretched{.behave = [](const Model& model, const Request& request) {
+    Reply reply = model.answer(request);
+    const Array right = reply.data;
+    for (u64 at = 1; at < right.size(); ++at)
+      reply.data.set(at, at % 2 == 0 ? right[at / 2] : ~right[at]);
+    return reply;
+  }};
+  CHECK_THAT(only_cause(stretched, "known-answers/lengths/bits-u16/*").text,
+             Contains("element 2j has the value of element j"));
+}
+
 TEST_CASE("constant output names no fault") {
   const Mutant tiny_std{
       .misread = [](Call& call) { call.std = std::abs(call.std) < 0x1p-52 ? 0 : call.std; }};

@@ -78,6 +78,66 @@ TEST_CASE("the input that makes a program compile again is named") {
              Contains("a new key made"));
 }
 
+TEST_CASE(
+    "with no oracle, a program may round its scaling in another way, or refuse it, but not lose "
+    "it") {
+  const auto causes_if = [](const std::function<ProgramReply(const Model&, ProgramRequest)>&
+                                compile) {
+    const Mutant mutant{.compile = compile};
+    ModelBackend backend(stand_in(), &mutant);
+    return causes_under_laws(backend, {"programs/*/each-argument", "programs/gradient/*/scaled"});
+  };
+  const auto is_scaled = [](const Program::Step& step) { return step.call.std != 1; };
+  CHECK(causes_if([&](const Model& model, const ProgramRequest& request) {
+          return std::ranges::any_of(request.program.steps, is_scaled)
+                     ? ProgramReply{.status = Status::invalid}
+                     : model.answer(request);
+        }).empty());
+  CHECK(causes_if([](const Model& model, ProgramRequest request) {
+          for (Program::Step& step : request.program.steps) {
+            if (step.call.std != 1)
+              step.call.std = std::nextafter(static_cast<float>(step.call.std), 0.0F);
+          }
+          return model.answer(request);
+        }).empty());
+  CHECK_FALSE(causes_if([](const Model& model, ProgramRequest request) {
+                for (Program::Step& step : request.program.steps) step.call.std = 1;
+                return model.answer(request);
+              }).empty());
+  std::vector<Program> compiled;
+  CHECK_FALSE(causes_if([&](const Model& model, ProgramRequest request) {
+                const auto unscaled = [](Program program) {
+                  for (Program::Step& step : program.steps) step.call.std = 1;
+                  return program;
+                };
+                const auto found = std::ranges::find(compiled, unscaled(request.program), unscaled);
+                request.program =
+                    found == compiled.end() ? compiled.emplace_back(request.program) : *found;
+                return model.answer(request);
+              }).empty());
+  const auto unscaled = causes_if([](const Model& model, ProgramRequest request) {
+    ProgramReply reply = model.answer(request);
+    for (Program::Step& step : request.program.steps) step.call.std = 1;
+    reply.gradient = model.answer(request).gradient;
+    return reply;
+  });
+  REQUIRE(unscaled.size() == 1);
+  CHECK(unscaled.front().id == kWrongGradient);
+}
+
+TEST_CASE("a fold that overwrites a derived key within a program is caught") {
+  const Mutant in_place{.compile = [](const Model& model, ProgramRequest request) {
+    std::map<std::string, std::string> overwritten;
+    for (Program::Step& step : request.program.steps) {
+      if (overwritten.contains(step.key)) step.key = overwritten[step.key];
+      if (!step.pick && step.call.op == Op::fold_in && step.key.starts_with("pick"))
+        overwritten[step.key] = step.name;
+    }
+    return model.answer(request);
+  }};
+  CHECK(only_cause(in_place, "programs/equals-steps/*").finding);
+}
+
 TEST_CASE("with no oracle, a compiled program is held to its own steps") {
   CHECK_THAT(
       cause_under_laws(*find_mutant("merges-splits-of-any-key"), {"programs/equals-steps/*"}),

@@ -196,7 +196,7 @@ TEST_CASE("the values of siblings that go together are described, with the eleme
       [&](const std::function<std::optional<double>(const Array&, u64)>& value) {
         Mutant mutant = drawing(value);
         mutant.alter = deriving(siblings_of).alter;
-        return studied_cause(mutant, {"split-independence/sibling-statistics/*"});
+        return studied_cause(mutant, {"split-independence/sibling-statistics/gap-*"});
       };
   const Cause stepping = cause_with([](const Array& key, u64 index) {
     const double value = hashed(key[0], 0) + 0.3819 * static_cast<double>(key[1]);
@@ -214,6 +214,31 @@ TEST_CASE("the values of siblings that go together are described, with the eleme
              Contains("at a distance of 2:") && Contains("mirrors it in every pair"));
   CHECK(mirroring.conditions.empty());
   CHECK_THAT(mirroring.finding->outcome, Contains("element by element"));
+}
+
+TEST_CASE("a child that is its parent's stream, far on, is caught") {
+  const Mutant far_on{.alter = [](Profile& profile) {
+    profile.fold_in = [](const Profile&, const KeyWords& key, u64 value) {
+      return value == 0 ? KeyWords{key[0], key[1] + 5000} : torch().fold_in(torch(), key, value);
+    };
+  }};
+  for (const char* detail : {"long-generations", "long-folds-of-folds"})
+    CHECK_THAT(
+        studied_cause(far_on, {std::string("split-independence/no-overlap/") + detail}, torch())
+            .text,
+        Contains("what key gives from element 20,000"));
+}
+
+TEST_CASE("siblings whose streams are another step apart in each pair are caught") {
+  Mutant shifted = drawing([](const Array& key, u64 index) {
+    const double value = hashed(key[0], index) + hashed(key[1], 0);
+    return value - std::floor(value);
+  });
+  shifted.alter = deriving([](const Sound& right, KeyWords key, u64 value) {
+                    return KeyWords{right(key, 0)[0], right(key, value)[1]};
+                  }).alter;
+  CHECK_THAT(studied_cause(shifted, {"split-independence/sibling-statistics/along-streams"}).text,
+             Contains("two siblings 1 apart") && Contains("modulo 1, in every pair"));
 }
 
 TEST_CASE("first values that are wrong for small seeds alone are told so") {

@@ -113,7 +113,11 @@ class TypeChecker {
                                  ", and the output " + shape_text(call.shape) + ")";
       reject("step", step.name, *reason + (draws(call.op) ? shapes : ""));
     }
-    if (!profile_.in_scope(call)) {
+    // With no contract, a backend may take wider bounds or scales than it must.
+    const auto& has_meaning = operation(call.op).has_meaning;
+    const bool is_wide =
+        !profile_.has_oracle() && call.op <= kOps.back() && (!has_meaning || has_meaning(call));
+    if (!is_wide && !profile_.in_scope(call)) {
       std::string which;
       for (const Parameter& parameter : operation(call.op).parameters)
         which += parameter.name + ", ";
