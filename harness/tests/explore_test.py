@@ -39,14 +39,20 @@ class Explore(ConformTest):
     def test_a_race_is_saved_so_that_it_shows_again(self):
         race = "if op == 'uniform' and reply.get('data') and {}: spoil(reply, 3 + os.urandom(1)[0] % 12)"
         flags = ("--for=1", "--seed=3", "--save=mine")
-        done = self.conform("explore", *flags, *self.changed(reply=race.format(True)), status=FAILED)
+        done = self.conform(
+            "explore", *flags, *self.changed(reply=race.format(True)), status=FAILED
+        )
         self.says(done.text, "a race")
-        seldom = self.changed(reply="state[op] = state.get(op, 0) + 1\n" + race.format("state[op] == 12"))
+        seldom = self.changed(
+            reply="state[op] = state.get(op, 0) + 1\n" + race.format("state[op] == 12")
+        )
         self.conform("run", *MINE, *seldom, status=FAILED)
 
     def test_a_file_of_requests_can_ask_for_a_gradient(self):
         wrong = "--backend=mutant:gradient-is-the-weights"
-        (cause,) = self.report("run", wrong, "--filter=programs/gradient/*", status=FAILED)["causes"]
+        (cause,) = self.report("run", wrong, "--filter=programs/gradient/*", status=FAILED)[
+            "causes"
+        ]
         minimal = cause["minimal"]
         self.says(self.conform("eval", wrong, json.dumps(minimal)).text, "gradient: ", "40000000")
         self.write("mine/one.json", {"schema_version": 1, "requests": [minimal]})

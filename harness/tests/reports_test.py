@@ -272,7 +272,9 @@ class JunitTest(unittest.TestCase):
         told = [
             case.get("name")
             for case in FAILING.junit.iter("testcase")
-            if re.search(r"^minimal .*^needs .*^command ", case.findtext("failure", ""), re.M | re.S)
+            if re.search(
+                r"^minimal .*^needs .*^command ", case.findtext("failure", ""), re.M | re.S
+            )
         ]
         self.assertEqual(told, [cause["smallest"]])
 

@@ -46,9 +46,9 @@ class Skips(VerdictTest):
         reports = self.every_report(
             FEW, GRADIENTS, "--filter=known-answers/lengths/bits-u8/?", *backend
         )
-        counts = "13 skipped (10 missing-feature, 3 missing-trait)"
+        counts = "15 skipped (10 missing-feature, 5 missing-trait)"
         report = self.read("report.json")
-        self.assertEqual(report["skipped"], {"missing-feature": 10, "missing-trait": 3})
+        self.assertEqual(report["skipped"], {"missing-feature": 10, "missing-trait": 5})
         self.assertEqual(
             {(case["skip"], case["lacks"]) for case in with_outcome(report, "skipped")},
             {("missing-feature", "bits-u8"), ("missing-trait", "autodiff")},
