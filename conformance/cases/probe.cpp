@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "conformance/backend/errors.hpp"
 #include "conformance/backend/request_text.hpp"
 #include "vectors/encoding/text.hpp"
 #include "vectors/programs/program_file.hpp"
@@ -122,6 +123,16 @@ void Probe::refer_to(const Request& request, const std::optional<Call>& beside) 
   latest_kind_ = kind_of(*latest_);
 }
 
+void Probe::look_further(const std::function<void()>& calls) {
+  const auto before = std::tuple(latest_, beside_, latest_program_, latest_elements_, latest_kind_);
+  try {
+    calls();
+  } catch (const NotRecorded&) {
+    // The case has seen enough to fail by itself.
+  }
+  std::tie(latest_, beside_, latest_program_, latest_elements_, latest_kind_) = before;
+}
+
 Reply Probe::send(Request& request) {
   settle();
   if (is_spared(request.call)) skip(Skip::no_batching, kOneKeyACall);
@@ -227,6 +238,19 @@ Array Probe::get(Request request) {
   return output;
 }
 
+// A step that the backend has once compiled is no reason for a refusal.
+void Probe::skip_if_fairly_refused(const Program& program, const ProgramReply& reply) {
+  for (const Program::Step& step : program.steps) {
+    if (step.pick || must_accept(profile, step.call) ||
+        std::ranges::count(compiled_, step.call) > 0)
+      continue;
+    if (reply.status == Status::invalid || reply.status == Status::error)
+      skip(Skip::refused_argument,
+           "the backend refuses a program with wide arguments: " + excerpt(reply.message, 200));
+    compiled_.push_back(step.call);
+  }
+}
+
 ProgramReply Probe::get(ProgramRequest request) {
   settle();
   if (!request.variant) request.variant = variant;
@@ -236,13 +260,7 @@ ProgramReply Probe::get(ProgramRequest request) {
   latest_kind_ = kind_of(request);
   ProgramReply reply = session_.backend.run(request);
   if (reply.wrote_outside) fail(Symptom::wrote_outside, reply.message);
-  const auto is_wide = [&](const Program::Step& step) {
-    return !step.pick && !profile.in_scope(step.call);
-  };
-  if (!profile.has_oracle() && reply.status != Status::ok &&
-      std::ranges::any_of(request.program.steps, is_wide))
-    skip(Skip::refused_argument,
-         "the backend refuses a program with wide arguments: " + excerpt(reply.message, 200));
+  if (!profile.has_oracle()) skip_if_fairly_refused(request.program, reply);
   require_ok(reply.status, reply.message);
   for (const auto& [input, key] : request.arguments.keys) require_key_kept(key, reply.keys[input]);
   return reply;
@@ -270,6 +288,12 @@ std::optional<Array> Probe::get_unless_refused(Request request) {
 
 bool Probe::ask(Request request) {
   return !is_spared(request.call) && send(request).status == Status::ok;
+}
+
+bool must_accept(const Profile& profile, const Call& call) {
+  if (!profile.has_oracle() && call.op == Op::bernoulli)
+    return call.p == 0.5 || call.p == 0.3 || call.p == 0.25;
+  return profile.in_scope(call);
 }
 
 void require_seed_fits(Probe& probe, Int seed) {

@@ -95,6 +95,9 @@ class Probe {
   // Until the next request, a failure is of this call, which was made earlier, and is
   // compared with `beside`.
   void refer_to(const Request& request, const std::optional<Call>& beside = {});
+  // For a case that is about to fail: further calls, which may fail it with more to say. A
+  // transcript may lack them, and then the case goes on as if they had passed.
+  void look_further(const std::function<void()>& calls);
   // A broken law of two numbers: that of `call`, and the clash's.
   void report_clash(const Call& call, const Clash& clash, const std::string& complaint);
   // Broken laws of two keys, and of many.
@@ -132,6 +135,7 @@ class Probe {
   Reply sound_reply(Request& request) { return checked(request, send(request)); }
   Reply checked(const Request& request, Reply reply);
   Array seeded_key();
+  void skip_if_fairly_refused(const Program& program, const ProgramReply& reply);
   [[noreturn]] void skip_for_memory(Request request, const std::string& message);
   Array output_of(Request& request);
   void require_ok(Status status, const std::string& message);
@@ -160,10 +164,13 @@ class Probe {
   bool spared_ = false;
   std::optional<Array> next_key_;
   std::string first_refusal_;
+  std::vector<Call> compiled_;  // the steps of programs that were accepted, and need not have been
   std::set<Int> seeds_;
   double statistical_claims_ = 0;
 };
 
+// False for an argument that a backend under `laws` may refuse (spec/laws.md).
+bool must_accept(const Profile& profile, const Call& call);
 // Skips a seed that a backend with 32-bit seeds is not asked for.
 void require_seed_fits(Probe& probe, Int seed);
 

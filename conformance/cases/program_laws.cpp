@@ -59,8 +59,9 @@ void require_constant_sample(Probe& probe, const ProgramRequest& request) {
       !differs_only_in_fusing(probe, call, values.at(step), sample))
     probe.fail(Symptom::compiled_differs,
                "with a gradient asked for, the sample is not what the steps give one by one");
+  probe.result().compared += sample.size();
   // A backward pass that draws again may fuse its scaling in another way.
-  if (reply.gradient.bytes == sample.bytes ||
+  if (reply.gradient.bytes != sample.bytes &&
       !differs_only_in_fusing(probe, call, sample, reply.gradient))
     probe.same("the gradient of sum(w * sample) in w is the sample" +
                    gradient_identity(reply.gradient, weights, sample),

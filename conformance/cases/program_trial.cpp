@@ -13,15 +13,18 @@ using Values = std::map<std::string, Array>;
 
 // With no oracle, a value may be off by a few roundings, of itself or of its scale.
 bool are_within_roundings(const Call& call, const Array& one, const Array& other) {
-  constexpr int kRoundings = 8;
   if (!draws(call.op) || !is_float(one.dtype) || one.size() != other.size()) return false;
+  // In 16 bits, more could be much of the distribution.
+  const int roundings = width(one.dtype) == 16 ? 2 : 8;
   const long double scale = operation(call.op).distribution(call).scale;
   const Grid grid(one.dtype);
-  return std::ranges::all_of(std::views::iota(u64{0}, one.size()), [&](u64 at) {
+  for (u64 at = 0; at < one.size(); ++at) {
     const long double value = float_value(one.dtype, one[at]);
-    return one[at] == other[at] || std::abs(value - float_value(one.dtype, other[at])) <=
-                                       kRoundings * grid.spacing(std::max(std::abs(value), scale));
-  });
+    const bool is_near = std::abs(value - float_value(one.dtype, other[at])) <=
+                         roundings * grid.spacing(std::max(std::abs(value), scale));
+    if (one[at] != other[at] && !is_near) return false;
+  }
+  return true;
 }
 
 // A clause, if they are another step's values, or later ones of this step's stream.
@@ -34,11 +37,15 @@ std::string source_of_output(Probe& probe, const Call& call, const Values& value
     if (value.bytes == output.bytes) return fmt::format(": it has the values of \"{}\"", step);
   }
   if (!draws(call.op) || !call.batch_shape().empty()) return "";
-  const std::vector<u64> stream = probe.get(with_key(call, call.key, {kLaterValues})).elements();
-  const auto found = std::ranges::search(stream, output.elements());
-  return found.empty() ? ""
-                       : fmt::format(": it has the values of its key's stream from element {} on",
-                                     found.begin() - stream.begin());
+  std::vector<u64> stream;
+  probe.look_further(
+      [&] { stream = probe.get(with_key(call, call.key, {kLaterValues})).elements(); });
+  const std::vector<u64> given = output.elements();
+  const auto found = std::search(stream.begin(), stream.end(), given.begin(), given.end());
+  return found == stream.end()
+             ? ""
+             : fmt::format(": it has the values of its key's stream from element {} on",
+                           found - stream.begin());
 }
 
 std::optional<Failure> compiled_failure(Probe& probe, const Program& program,
@@ -98,7 +105,7 @@ bool differs_only_in_fusing(Probe& probe, const Call& call, const Array& alone,
 Values step_by_step(Probe& probe, const Program& program, const Arguments& arguments) {
   return run_steps(program, arguments, [&](const Program::Step&, const Call& call) {
     if (call.op == Op::key) require_seed_fits(probe, call.seed);
-    if (!probe.profile.has_oracle() && !probe.profile.in_scope(call)) {
+    if (!probe.profile.has_oracle() && !must_accept(probe.profile, call)) {
       auto output = probe.get_unless_refused({call});
       if (!output)
         Probe::skip(Skip::refused_argument, "the backend refuses " + parameters_text(call));

@@ -122,7 +122,8 @@ void require_slices_as_alone(Probe& probe, const Call& call) {
 }
 
 void suspect_batch(Probe& probe, const Call& call) {
-  if (!probe.profile.has_oracle() && key_count(call) > 1) require_rows_as_alone(probe, call);
+  if (!probe.profile.has_oracle() && key_count(call) > 1)
+    probe.look_further([&] { require_rows_as_alone(probe, call); });
 }
 
 void require_distinct_children(Probe& probe, const Call& call) {
@@ -228,9 +229,10 @@ void require_state_moves(Probe& probe, const Call& call) {
   const u64 back = std::min(one.index, other.index);
   probe.require_but_for_chance(
       false,
-      fmt::format("a draw of {} moves the state on too little: element {} of the next draw is its "
+      fmt::format("a draw of {} moves the state {}: element {} of the next draw is its "
                   "element {} again",
-                  grouped(draw.size()), grouped(other.index - back), grouped(one.index - back)),
+                  grouped(draw.size()), other.index > one.index ? "back" : "on too little",
+                  grouped(other.index - back), grouped(one.index - back)),
       kStateStands);
 }
 

@@ -111,6 +111,14 @@ std::vector<std::string> texts_of(const Finding& finding) {
   return texts;
 }
 
+// Two keys that are the same say less than a rule for them does. A count says less still, and
+// least if it is of one pair.
+int vagueness_of(const Finding& finding) {
+  if (finding.id == kDependentStreams || finding.id == kDependentStrangers) return 3;
+  if (finding.id == kDependentChildren || finding.id == kDependentSeeds) return 2;
+  return finding.id.ends_with(kClash) ? 1 : 0;
+}
+
 class Grouping {
  public:
   explicit Grouping(RunResult& run) : run_(run) {}
@@ -170,7 +178,8 @@ class Grouping {
       std::map<const Finding*, int> cases;
       for (const size_t index : indices) ++cases[failure(index).finding.get()];
       std::ranges::stable_sort(all, {}, [&](const auto& finding) {
-        return std::tuple(finding->op, finding->id == kWrongDistribution || finding->text.empty(),
+        return std::tuple(vagueness_of(*finding), finding->op,
+                          finding->id == kWrongDistribution || finding->text.empty(),
                           -cases[finding.get()]);
       });
       return all;
@@ -180,11 +189,7 @@ class Grouping {
                                                             kLeftZero, kUnrelated};
       const auto place = std::ranges::find(kSayingLess, finding->id);
       const bool says_less = place != kSayingLess.end();
-      // Two keys that are the same say less than a rule for them does, and a count less still.
-      const int vagueness = finding->id == kDependentChildren || finding->id == kDependentSeeds ? 2
-                            : finding->id.ends_with(kClash)                                     ? 1
-                                                                                                : 0;
-      return std::tuple(vagueness, says_less,
+      return std::tuple(vagueness_of(*finding), says_less,
                         says_less && (finding->where.empty() || finding->id == kUnrelated),
                         place - kSayingLess.begin(), finding->op == Op::fold_in,
                         finding->conditions.size(), finding->text.empty(), finding->elements - 1);

@@ -217,7 +217,8 @@ class Identifier {
         continue;
       found = {other.id, "", other.layer};
       texts.push_back(other.text);
-      if (draws(call_.op)) matched = other.call;
+      // Two ways to misread a view can give one key here, and not with other strides.
+      if (draws(call_.op) && other.id != "key-view-misread") matched = other.call;
     }
     // Another element's values are also those of another counter, and another row's those of a key
     // that happens to be like its own. That is the longer way round.

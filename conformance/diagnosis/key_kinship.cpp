@@ -14,7 +14,7 @@ std::set<Op> makers_of(const Failure& failure) {
   const Finding& finding = *failure.finding;
   if (is_of(finding, kOfChildren)) return {Op::split, Op::fold_in};
   if (is_of(finding, kOfSplits) || finding.id == kDependentChildren ||
-      failure.grounds == kEqualKeys)
+      finding.id == kDependentStreams || failure.grounds == kEqualKeys)
     return {Op::split};
   if (is_of(finding, kOfFolds)) return {Op::fold_in};
   if (is_of(finding, kOfSeeds) || finding.id == kDependentSeeds) return {Op::key};
@@ -47,10 +47,12 @@ bool are_of_one_derivation(const Failure& related, const Failure& other) {
   const Finding& a = *related.finding;
   const Finding& b = *other.finding;
   const std::optional<DrawLaw> law = draw_law_of(other);
-  if (is_of_related_keys(other)) {
+  if (is_of_related_keys(other) || (other.grounds == kNumbersClash && !b.conditions.empty())) {
     if (are_told_apart(a, b)) return false;
     if (a.id == b.id) return a.features == b.features;
   }
+  if (a.id == kDependentStrangers)
+    return a.op == b.op && (law || b.id == kWrongDistribution || is_of(b, kOfStrangers));
   if (is_of(a, kOfStrangers))
     return law ? *law <= DrawLaw::no_repeat && a.op == b.op
                : other.grounds == kNumbersClash && b.layer != Layer::key_derivation &&

@@ -138,7 +138,7 @@ bool are_one_bug(const Profile* profile, const Failure& one, const Failure& othe
   if (one.is_disagreement() || other.is_disagreement())
     return one.grounds == other.grounds && a.op == b.op && !a.conditions.empty() &&
            !b.conditions.empty() && a.conditions.front() == b.conditions.front();
-  if (is_beside_outputs(a) || is_beside_outputs(b)) return a.id == b.id;
+  if (is_beside_outputs(a) || is_beside_outputs(b)) return a.id == b.id && a.text == b.text;
   if (is_of_related_keys(one)) return are_of_one_derivation(one, other);
   if (is_of_related_keys(other)) return false;
   if (one.grounds == kEqualKeys && b.id.starts_with(kOfChildren) &&

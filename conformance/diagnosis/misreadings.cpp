@@ -134,17 +134,19 @@ class Misreadings {
     adjacent_words.back() = 1;
     read("its offset", 0, view.strides);
     read("its strides", view.offset, dense);
-    read("the stride between a key's words", view.offset, adjacent_words);
-    read("its offset or its strides", 0, dense);
+    if (adjacent_words != dense)
+      read("the stride between a key's words", view.offset, adjacent_words);
+    if (view.offset != 0 && view.strides != dense) read("its offset or its strides", 0, dense);
   }
 
   // A value that is added to a counter of 0 has no carry to lose.
   [[nodiscard]] bool is_fold_from_zero() const {
-    return call_.op == Op::fold_in && call_.value >= 0 &&
-           std::ranges::all_of(std::views::iota(u64{0}, call_.key.size()), [&](u64 at) {
-             return call_.key[at] == 0 || at % profile_.key_width - profile_.counter->first_word >=
-                                              profile_.counter->words;
-           });
+    if (call_.op != Op::fold_in || call_.value < 0) return false;
+    for (u64 at = 0; at < call_.key.size(); ++at) {
+      const u64 counter_word = at % profile_.key_width - profile_.counter->first_word;
+      if (counter_word < profile_.counter->words && call_.key[at] != 0) return false;
+    }
+    return true;
   }
 
   void add_carries() {

@@ -71,6 +71,8 @@ std::string identify_pairs(std::span<const ValuePair> pairs) {
   for (size_t at = 0; at < count; ++at) equal_by_chance += pairs[at].first == stranger() ? 1 : 0;
   if (stands_out(equal, equal_by_chance, count) && 2 * equal + by_chance >= differences.size)
     return "the two are equal " + how_often(equal, count);
+  // A window is also full where the values themselves crowd together.
+  if (4 * std::max(differences.size, sums.size) < count) return "";
   if (differences.size >= sums.size && stands_out(differences.size, by_chance, count)) {
     const double step = differences.middle - std::round(differences.middle);
     return std::abs(step) < kWindow / 2

@@ -19,6 +19,8 @@ constexpr size_t kMostClashStudies = 6;
 // A narrowing must foretell so many clashes of other numbers.
 constexpr int kClashesForetold = 6;
 
+constexpr Int kSomeChild = 257;
+
 struct StudiedClash {
   std::shared_ptr<Finding> finding;
   std::optional<Narrowing> narrowing;
@@ -233,13 +235,16 @@ class ClashStudy {
     if (depth_ == Depth::stream && key_of(one_) == key_of(other_)) depth_ = Depth::key;
 
     const bool are_children = is_child(one_) && is_child(other_);
+    // Folds that clash by no rule may be too far out to be children, and still be made as those
+    // are.
+    const bool is_like_split = !studied.narrowing && is_child(kSomeChild);
     studied.depth = depth_;
     Finding& finding = *studied.finding;
     finding.op = request_.call.op;
     finding.id = fmt::format("{}-{}",
-                             finding.op == Op::key ? kOfSeeds
-                             : are_children        ? kOfChildren
-                                                   : kOfFolds,
+                             finding.op == Op::key           ? kOfSeeds
+                             : are_children || is_like_split ? kOfChildren
+                                                             : kOfFolds,
                              studied.narrowing          ? studied.narrowing->id
                              : depth_ == Depth::stretch ? kOverlap
                                                         : kClash);
@@ -260,6 +265,8 @@ class ClashStudy {
     if (depth_ == Depth::stretch && clash_.sampler->op != Op::uniform &&
         is_apart_in({Op::uniform, DType::f32}))
       finding.text += ", but not in uniform-f32";
+    if (!studied.narrowing && depth_ != Depth::stretch && other_ > 2 && !clash(0, 1).value_or(true))
+      finding.conditions = {{Factor::parameters, noun_ + "s such as these, and not 0 and 1", true}};
     if (are_children) finding.text += "; split gives these same keys";
     if (depth_ == Depth::key) finding.layer = Layer::key_derivation;
     finding.earlier = json_line(request_json(shown_request(one_)));

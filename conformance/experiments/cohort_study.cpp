@@ -45,6 +45,11 @@ class CohortValues {
       for_each_pair(part, [&](u64 at, u64 /*same*/) { values.set(filled++, cohort_.values[at]); });
       census.add(values);
       counts = census.counts();
+      // Elements that are each wrong in their own way can be right together.
+      for (size_t at = 0; part.elements.size() > 1 && part.keys > 2 && at < part.elements.size();
+           ++at) {
+        if (auto alone = breach({part.keys, 0, {part.elements[at]}})) return alone;
+      }
     } else {
       Pairs pairs;
       for_each_pair(part, [&](u64 one, u64 other) { pairs.add(ranks_[one], ranks_[other]); });
@@ -93,9 +98,8 @@ class CohortStudy {
       return values_.breach({static_cast<u64>(keys), part_.gap, part_.elements}).has_value();
     }));
     const std::string identity = values_.identity(whole);
-    finding_.id = part_.gap == 0                        ? kWrongDistribution
-                  : cohort_.kind == Cohort::Kind::seeds ? kDependentSeeds
-                                                        : kDependentChildren;
+    are_strangers_alike_ = is_one_pair() && shows_in_strangers();
+    finding_.id = id();
     finding_.text =
         fmt::format("in {}, {}{}{}", name(cohort_.sampler), subject(),
                     failing_gaps_.size() > 1 ? fmt::format("; {} apart, ", part_.gap) : ": ",
@@ -157,7 +161,22 @@ class CohortStudy {
            find_gaps(true);
   }
 
+  // A sampler that is wrong by the place of an element makes any two draws go together.
+  bool shows_in_strangers() {
+    const Array& spare = lab_.spare_keys();
+    const u64 words = 2 * lab_.session.profile.key_width;
+    return spare.size() >= words &&
+           shows_in(cohort_.sampler, spare.slice({0, words}), false).value_or(false);
+  }
+
+  [[nodiscard]] const char* id() const {
+    if (part_.gap == 0) return kWrongDistribution;
+    if (is_one_pair()) return are_strangers_alike_ ? kDependentStrangers : kDependentStreams;
+    return cohort_.kind == Cohort::Kind::seeds ? kDependentSeeds : kDependentChildren;
+  }
+
   [[nodiscard]] std::string subject() const {
+    if (are_strangers_alike_) return "the draws of any two keys go together, element by element";
     if (part_.gap == 0)
       return fmt::format("the first values of {} do not have their distribution",
                          cohort_.kind == Cohort::Kind::seeds ? "successive seeds" : "many keys");
@@ -215,7 +234,7 @@ class CohortStudy {
   }
 
   // Whether the same part shows it with these keys, one after another, and this sampler.
-  std::optional<bool> shows_in(Feature sampler, const Array& keys) {
+  std::optional<bool> shows_in(Feature sampler, const Array& keys, bool or_distribution = true) {
     const Profile& profile = lab_.session.profile;
     const u64 count = keys.size() / profile.key_width;
     const u64 rows = lab_.session.description.batches ? count : 1;
@@ -233,7 +252,7 @@ class CohortStudy {
     // Values that all lie close together show no dependence, and are no better for that.
     const CohortValues values(lab_.session, other);
     return values.breach({count, part_.gap, part_.elements}) ||
-           values.breach({count, 0, part_.elements});
+           (or_distribution && values.breach({count, 0, part_.elements}));
   }
 
   // Raw bits say whether the keys are at fault, or one sampler.
@@ -269,6 +288,7 @@ class CohortStudy {
   Part part_;
   std::vector<u64> failing_gaps_;
   size_t tried_gaps_ = 0;
+  bool are_strangers_alike_ = false;
   Finding finding_;
 };
 

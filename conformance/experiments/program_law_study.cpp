@@ -12,7 +12,7 @@ namespace conform {
 namespace {
 
 // Each costs a few new processes.
-constexpr size_t kMostProgramLawStudies = 4;
+constexpr size_t kMostProgramLawStudies = 6;
 constexpr size_t kMostStepsAlone = 8;
 
 bool is_of_compilations(const Failure& failure) {
@@ -103,8 +103,9 @@ class ProgramLawStudy {
   // Compiles each step alone, from the last, and shrinks the first that fails like a call.
   std::optional<Finding> study_of_a_step() {
     const Ask ask = [&](const Request& step) { return test_alone(step); };
-    for (const Program::Step& step :
-         given_.program.steps | std::views::reverse | std::views::take(kMostStepsAlone)) {
+    const std::vector<Program::Step>& steps = given_.program.steps;
+    for (size_t tried = 0; tried < std::min(steps.size(), kMostStepsAlone); ++tried) {
+      const Program::Step& step = steps[steps.size() - 1 - tried];
       if (step.pick) continue;
       const Request alone{bind_step(step, values_, given_.arguments)};
       Observation seen = ask(alone);
@@ -193,8 +194,13 @@ void investigate_program_laws(const Session& session, RunResult& run) {
   for (CaseResult* result : open) {
     Failure& failed = *result->failure;
     const auto found = std::ranges::find_if(known, [&](const Known& one) {
-      return one.first->rule == result->rule && are_of_one_law(*one.first->failure, failed) &&
-             !(result->feature && one.right_dtypes.contains(result->feature->dtype));
+      const Failure& first = *one.first->failure;
+      // What is said of a gradient, and of a draw's parameters, may not hold of another.
+      return one.first->rule == result->rule && are_of_one_law(first, failed) &&
+             (!failed.sent_program->gradient || first.message == failed.message) &&
+             !first.finding->needs_any({Factor::parameters}) &&
+             !(failed.sent_program->gradient &&
+               one.right_dtypes.contains(failed.sent_program->gradient->weights.dtype));
     });
     if (found != known.end()) {
       failed.finding = found->first->failure->finding;

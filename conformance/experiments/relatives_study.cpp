@@ -151,8 +151,8 @@ class RelativesStudy {
 
   [[nodiscard]] bool commutes() const {
     return bond_.depth() != Depth::stretch && !are_strangers() && pair().one.steps.size() == 2 &&
-           std::ranges::equal(pair().one.steps, pair().other.steps | std::views::reverse,
-                              is_same_step);
+           std::equal(pair().one.steps.begin(), pair().one.steps.end(), pair().other.steps.rbegin(),
+                      pair().other.steps.rend(), is_same_step);
   }
 
   // What the pair comes to, where that has a name.

@@ -30,7 +30,14 @@ Specimen::Answer Specimen::observe(const Request& other, Observation* kept) {
     Observation seen = ask_(other);
     if (!seen.is_known) return Answer::unknown;
     if (!seen.failure) continue;
-    if (!is_same_(*seen.failure)) break;
+    if (!is_same_(*seen.failure)) {
+      // Too few values to have a look may well be of this very fault.
+      const Failure& own = *seen_.failure;
+      if (own.evidence && own.evidence->grade.look == Look::unclear && seen.failure->evidence &&
+          seen.failure->evidence->grade.look == Look::close)
+        return Answer::unknown;
+      break;
+    }
     if (kept != nullptr) *kept = std::move(seen);
     return Answer::fails;
   }

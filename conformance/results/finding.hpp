@@ -107,6 +107,8 @@ inline constexpr const char* kCycle = "cycle";
 inline constexpr const char* kCommutes = "commutes";
 // Those on many.
 inline constexpr const char* kDependentChildren = "dependent-children";
+inline constexpr const char* kDependentStreams = "dependent-streams";  // of one pair
+inline constexpr const char* kDependentStrangers = "dependent-strangers";
 inline constexpr const char* kDependentSeeds = "dependent-seeds";
 // Those on what a compiled program does beside giving its outputs.
 inline constexpr const char* kWrongGradient = "wrong-gradient";

@@ -145,10 +145,10 @@ void counter_cases(Cases& cases) {
 
 // Neighbours that differ in one bit of any byte, or in the order of their words: a test of whether
 // the key has changed may see only part of it, or a sum.
-void check_near_keys(Probe& probe, const Call& call) {
+void check_near_keys(Probe& probe, const Call& call, Extent extent) {
   const Array key = probe.keys();
   const auto check = [&](const Array& middle) {
-    probe.check(sized(probe.profile, call, stack({key, middle, key}, 0), kRows));
+    probe.check(sized(probe.profile, call, stack({key, middle, key}, 0), extent));
   };
   for (size_t byte = 0; byte < key.bytes.size(); ++byte) {
     Array flipped = key;
@@ -182,7 +182,15 @@ void batch_cases(Cases& cases) {
       }
     });
     cases.add(subject.feature, "near-keys",
-              [=](Probe& probe) { check_near_keys(probe, subject.plain); });
+              [=](Probe& probe) { check_near_keys(probe, subject.plain, kRows); });
+    // Each row then begins with the block that the row before ended with, but for its key.
+    if (subject.feature.op != Op::fold_in) {
+      cases.add(subject.feature, "near-keys/short-rows",
+                [=](Probe& probe) {
+                  check_near_keys(probe, subject.plain, {1, kRows.rows});
+                },
+                {.shape_only = !subject.main});
+    }
     if (gives_keys(subject.feature.op)) continue;
     for (const BatchLayout& layout : valid_layouts(cases.profile.batching)) {
       cases.add(subject.feature, layout.name(),

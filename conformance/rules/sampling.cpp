@@ -68,12 +68,6 @@ std::vector<Subject> elementwise_subjects(const Profile& profile) {
   return all;
 }
 
-bool must_accept(const Profile& profile, const Call& call) {
-  if (!profile.has_oracle() && call.op == Op::bernoulli)
-    return call.p == 0.5 || call.p == 0.3 || call.p == 0.25;
-  return profile.in_scope(call);
-}
-
 std::optional<Array> draw_if_accepted(Probe& probe, const Call& call) {
   return must_accept(probe.profile, call) ? probe.get(call) : probe.get_unless_refused({call});
 }

@@ -22,8 +22,6 @@ Array draw_from(Probe& probe, Feature sampler, const Array& key, u64 length);
 // The features whose elements are independent of each other.
 std::vector<Subject> elementwise_subjects(const Profile& profile);
 
-// False for an argument that a backend under `laws` may refuse (spec/laws.md).
-bool must_accept(const Profile& profile, const Call& call);
 // The output, or nothing where the backend may refuse the call, and does.
 std::optional<Array> draw_if_accepted(Probe& probe, const Call& call);
 // The defaults and then, if the sampler has parameters, a setting in which all of them take effect.

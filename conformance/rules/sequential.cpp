@@ -39,7 +39,7 @@ void prefix_cases(Cases& cases) {
               // Further draws say which of the two is worked out in another way.
               if (given != due && call.op == Op::normal && !longer.rows &&
                   probe.profile.has_oracle()) {
-                require_as_in_other_lengths(probe, call);
+                probe.look_further([&] { require_as_in_other_lengths(probe, call); });
                 probe.refer_to({start}, call);
               }
               probe.same("a shorter draw is the start of a longer one", due, given);

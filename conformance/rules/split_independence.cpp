@@ -138,7 +138,8 @@ void sibling_count_cases(Cases& cases) {
         const Array few = probe.get(split_call(keys, fewer));
         // With no oracle, further splits say which of the two is wrong.
         if (!probe.profile.has_oracle() && few.bytes != due.bytes) {
-          require_same_among_others(probe, split_call(keys, kBulk.length));
+          probe.look_further(
+              [&] { require_same_among_others(probe, split_call(keys, kBulk.length)); });
           probe.refer_to({split_call(keys, fewer)}, split_call(keys, kBulk.length));
         }
         probe.same("a child is the same among fewer siblings", due, few, kSiblingsMatter);

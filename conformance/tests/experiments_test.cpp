@@ -548,6 +548,30 @@ TEST_CASE("what makes one element and serves two is told so") {
              Contains("element 2j has the value of element j"));
 }
 
+TEST_CASE("a block that is kept from the row before, whatever its counter, is caught") {
+  const Mutant keeping{.behave = [](const Model& model, Request request) {
+    const Array given = request.call.key;
+    Array& keys = request.call.key;
+    for (u64 at = 2; stream_length_of(torch(), request.call) <= 4 && at < keys.size(); at += 2) {
+      if (keys[at] == keys[at - 2]) keys.set(at + 1, keys[at - 1]);
+    }
+    Reply reply = model.answer(request);
+    reply.key = given;
+    return reply;
+  }};
+  CHECK(only_cause(keeping, "known-answers/batches/uniform-f32/near-keys*").finding);
+}
+
+TEST_CASE("an error that is small but for a few values is one cause, with no limit on the size") {
+  const Profile& jax = *find_oracle_profile("jax-threefry2x32");
+  const Mutant guarded{.damage = [](const Element& e) {
+    if (e.call.feature() != Feature{parse_op("exponential").value(), DType::f32}) return e.bits;
+    return float_bits(e.dtype, -std::log(std::exp(-float_value(e.dtype, e.bits)) + 1e-7));
+  }};
+  CHECK_THAT(only_cause(guarded, "known-answers/lengths/exponential-f32/*", jax).text,
+             !Contains("elements or more") && !Contains("a length"));
+}
+
 TEST_CASE("constant output names no fault") {
   const Mutant tiny_std{
       .misread = [](Call& call) { call.std = std::abs(call.std) < 0x1p-52 ? 0 : call.std; }};

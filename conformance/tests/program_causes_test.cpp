@@ -53,6 +53,16 @@ TEST_CASE("a gradient that has its weights in it, and compiling again, are two c
   CHECK_THAT(causes[0].text, Contains("the weights times the sample"));
 }
 
+TEST_CASE("two gradients that are wrong in different ways are two causes") {
+  const Mutant both = with_gradient([](const ProgramRequest& request, Array& gradient) {
+    if (gradient.dtype == DType::f64) gradient = Array(gradient.dtype, gradient.shape);
+    if (request.program.features().contains({Op::normal, DType::f32}))
+      gradient = request.gradient->weights;
+  });
+  ModelBackend backend(torch(), &both);
+  CHECK(causes_of(backend, {"programs/gradient/*"}).size() == 2);
+}
+
 TEST_CASE("a gradient that is wrong only after a fold keeps that step") {
   const Mutant stale = with_gradient([](const ProgramRequest& request, Array& gradient) {
     if (request.program.features().contains({Op::fold_in})) gradient.set(0, 0);
@@ -103,6 +113,12 @@ TEST_CASE(
   CHECK_FALSE(causes_if([](const Model& model, ProgramRequest request) {
                 for (Program::Step& step : request.program.steps) step.call.std = 1;
                 return model.answer(request);
+              }).empty());
+  int runs = 0;
+  CHECK_FALSE(causes_if([&](const Model& model, const ProgramRequest& request) {
+                return std::ranges::any_of(request.program.steps, is_scaled) && ++runs == 2
+                           ? ProgramReply{.status = Status::error}
+                           : model.answer(request);
               }).empty());
   std::vector<Program> compiled;
   CHECK_FALSE(causes_if([&](const Model& model, ProgramRequest request) {

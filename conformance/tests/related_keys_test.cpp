@@ -48,6 +48,7 @@ Cause studied_cause(const Mutant& mutant, const std::vector<std::string>& filter
   static std::map<const Profile*, Profile> laws;
   laws.try_emplace(&generator, profile_for(kLawsProfile, backend.describe()));
   const std::vector<Cause> causes = causes_of(backend, filters, laws.at(&generator));
+  for (const Cause& cause : causes) UNSCOPED_INFO(cause.text);
   REQUIRE(causes.size() == 1);
   REQUIRE(causes.front().finding);
   return causes.front();
@@ -112,11 +113,11 @@ TEST_CASE("two children with one stream, and a cycle of first children, are two 
                       : right(key, value == 5 ? 4 : value);
   });
   ModelBackend backend(stand_in(), &both);
-  const auto causes =
-      causes_under_laws(backend, {kOverlaps[0], "split-independence/deep-chains/split/*"});
+  const auto causes = causes_under_laws(backend, {kOverlaps[0], kOverlaps[2], "fold-in/distinct-*",
+                                                  "split-independence/deep-chains/split/*"});
   REQUIRE(causes.size() == 2);
   CHECK_THAT(causes[0].text + causes[1].text,
-             Contains("[5] is equal to") && Contains("a cycle of 16"));
+             Contains("such as these") && Contains("a cycle of 16"));
 }
 
 TEST_CASE("no condition is claimed where an experiment was not answered") {
@@ -232,13 +233,22 @@ TEST_CASE("a child that is its parent's stream, far on, is caught") {
 TEST_CASE("siblings whose streams are another step apart in each pair are caught") {
   Mutant shifted = drawing([](const Array& key, u64 index) {
     const double value = hashed(key[0], index) + hashed(key[1], 0);
-    return value - std::floor(value);
+    // The key of a seed starts with 0.
+    return key[0] == 0 ? std::nullopt : std::optional(value - std::floor(value));
   });
   shifted.alter = deriving([](const Sound& right, KeyWords key, u64 value) {
                     return KeyWords{right(key, 0)[0], right(key, value)[1]};
                   }).alter;
   CHECK_THAT(studied_cause(shifted, {"split-independence/sibling-statistics/along-streams"}).text,
              Contains("two siblings 1 apart") && Contains("modulo 1, in every pair"));
+}
+
+TEST_CASE("draws that go together for any two keys are not put down to siblings") {
+  const Mutant lanes = drawing([](const Array& key, u64 index) {
+    return hashed(key[0] << 32 | key[1], index) / 2 + (index % 2 == 0 ? 0 : 0.5);
+  });
+  CHECK_THAT(studied_cause(lanes, {"split-independence/*-statistics/*"}).text,
+             !Contains("sibling") && !Contains("split"));
 }
 
 TEST_CASE("first values that are wrong for small seeds alone are told so") {

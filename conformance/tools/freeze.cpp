@@ -117,7 +117,7 @@ class Freezer {
   void add(const std::string& detail, const Call& call) {
     const Profile& profile = probe_.profile;
     if (refusal(profile, call)) return;
-    const bool is_owed = rules::must_accept(profile, call) && profile.seeds.contain(call.seed) &&
+    const bool is_owed = must_accept(profile, call) && profile.seeds.contain(call.seed) &&
                          profile.fold_values.contain(call.value);
     const auto output = is_owed ? probe_.get(call) : probe_.get_unless_refused({call});
     if (!output) return;

@@ -190,13 +190,12 @@ std::vector<std::string> idle_rules(const std::vector<Suite>& suites,
     if (trial.caught()) idle.erase(trial.mutant->rule);
   }
   // In one profile alone, a rule's mutants may all be of others.
-  std::erase_if(idle, [&](const std::string& rule) {
-    auto own =
-        all_mutants() | std::views::filter([&](const Mutant& one) { return one.rule == rule; });
-    return suites.size() == 1 && !own.empty() && std::ranges::none_of(own, [&](const Mutant& one) {
-             return can_catch(one, suites.front().profile);
-           });
-  });
+  std::map<std::string, bool> has_mutant_here;
+  for (const Mutant& mutant : all_mutants())
+    has_mutant_here[mutant.rule] |= can_catch(mutant, suites.front().profile);
+  for (const auto& [rule, has_one] : has_mutant_here) {
+    if (suites.size() == 1 && !has_one) idle.erase(rule);
+  }
   return {idle.begin(), idle.end()};
 }
 

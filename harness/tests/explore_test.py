@@ -37,7 +37,7 @@ class Explore(ConformTest):
         self.conform("run", "--backend=cpu", *MINE)
 
     def test_a_race_is_saved_so_that_it_shows_again(self):
-        race = "if op == 'uniform' and reply.get('data') and {}: spoil(reply, 3 + os.urandom(1)[0] % 12)"
+        race = "if op == 'uniform' and {}: spoil(reply, 3 + os.urandom(1)[0] % 12)"
         flags = ("--for=1", "--seed=3", "--save=mine")
         done = self.conform(
             "explore", *flags, *self.changed(reply=race.format(True)), status=FAILED
