@@ -172,8 +172,9 @@ class RangeShrinker {
   bool note_round_width() {
     const auto is_round = [](Int count) { return count > 0 && (count & (count - 1)) == 0; };
     // A bound at the end of the dtype may be clipped, and then a wider range is this one again.
-    if (is_round(width()) && high() > max_value(specimen_.call().dtype))
-      adopt(low(), low() + width() / 2);
+    if (const Int end = max_value(specimen_.call().dtype) + 1;
+        high() >= end && is_round(end - low()))
+      adopt(low(), low() + (end - low()) / 2);
     const Int given = width();
     const auto at = [&](Int count) { return test(low(), low() + count); };
     if (!is_round(given) || given < 4 || at(given - 1) != Answer::passes ||
