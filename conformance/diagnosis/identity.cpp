@@ -445,7 +445,8 @@ class Identifier {
     const auto excess = [&](const WrongElement& e) { return low_bits(e.actual - e.right, bits); };
     const u64 first = excess(wrong_.front());
     const u64 size = std::min(first, low_bits(-first, bits));
-    if (std::has_single_bit(size) ||
+    // One word alone may as well be a small number in place of 0.
+    if (std::has_single_bit(size) || (wrong_.size() == 1 && size > 255) ||
         bits * wrong_.size() < kBitsToMatch + std::bit_width(size) + 1 ||
         !all([&](const WrongElement& e) { return excess(e) == first; }))
       return {};
