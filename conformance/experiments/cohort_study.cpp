@@ -68,8 +68,12 @@ class CohortValues {
 
  private:
   [[nodiscard]] double share(u64 at) const {
-    return cohort_.sampler.op == Op::uniform ? float_value(cohort_.values.dtype, cohort_.values[at])
-                                             : ranks_[at] / 256.0;
+    // A uniform is its own share, and a finer one than its rank, unless it is out of range.
+    if (cohort_.sampler.op == Op::uniform) {
+      const double value = float_value(cohort_.values.dtype, cohort_.values[at]);
+      if (0 <= value && value <= 1) return value;
+    }
+    return ranks_[at] / 256.0;
   }
 
   // No key is in two pairs.
