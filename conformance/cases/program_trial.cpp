@@ -4,6 +4,7 @@
 
 #include "conform/oracle/operation.hpp"
 #include "conformance/compare/draw_laws.hpp"
+#include "vectors/inputs/parameters.hpp"
 #include "vectors/programs/shrink.hpp"
 
 namespace conform {
