@@ -1,6 +1,7 @@
 // Diagnosis by experiment of compiled programs that no oracle judges.
 #include "causes_of.hpp"
 #include "vectors/encoding/json.hpp"
+#include "vectors/inputs/parameters.hpp"
 
 namespace conform {
 namespace {
@@ -139,6 +140,16 @@ TEST_CASE(
   });
   REQUIRE(unscaled.size() == 1);
   CHECK(unscaled.front().id == kWrongGradient);
+}
+
+TEST_CASE("with no oracle, a step may be refused only if its arguments are wide") {
+  const Mutant unscaled{.behave = [](const Model& model, const Request& request) {
+    const bool is_scaled = draws(request.call.op) && !has_default_parameters(request.call);
+    return is_scaled ? Reply{.status = Status::invalid} : model.answer(request);
+  }};
+  ModelBackend backend(stand_in(), &unscaled);
+  CHECK(causes_under_laws(backend, {"programs/gradient/normal-f32/scaled"}).empty());
+  CHECK(causes_under_laws(backend, {"programs/gradient/uniform-f32/scaled"}).size() == 1);
 }
 
 TEST_CASE("a fold that overwrites a derived key within a program is caught") {

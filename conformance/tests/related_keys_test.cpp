@@ -1,5 +1,6 @@
 // Diagnosis by experiment of laws on related keys, where there is no oracle.
 #include "causes_of.hpp"
+#include "conformance/backend/errors.hpp"
 #include "vectors/encoding/json.hpp"
 
 namespace conform {
@@ -241,6 +242,35 @@ TEST_CASE("siblings whose streams are another step apart in each pair are caught
                   }).alter;
   CHECK_THAT(studied_cause(shifted, {"split-independence/sibling-statistics/along-streams"}).text,
              Contains("two siblings 1 apart") && Contains("modulo 1, in every pair"));
+}
+
+TEST_CASE("a child whose stream is a step from its parent's is caught") {
+  Mutant shifted = drawing([](const Array& key, u64 index) {
+    const double value = hashed(key[1], index) + hashed(key[0], 0);
+    return value - std::floor(value);
+  });
+  shifted.alter = deriving([](const Sound& right, KeyWords key, u64 value) {
+                    return KeyWords{right(key, value)[0], key[1]};
+                  }).alter;
+  CHECK_THAT(
+      studied_cause(shifted, {"split-independence/generation-statistics/along-streams"}).text,
+      Contains("split(key, 2)[0] depend on those of key"));
+}
+
+TEST_CASE("a case still fails where a transcript lacks the calls that would say more") {
+  const Mutant unrecorded{.behave = [](const Model& model, const Request& request) {
+    if (request.call.op == Op::fold_in) throw NotRecorded();
+    return model.answer(request);
+  }};
+  ModelBackend backend(torch(), &unrecorded);
+  const std::vector<Case> cases{
+      {"fold-in/order/further", find_rule("fold-in/order"), {}, [](Probe& probe) {
+         probe.look_further([&] { probe.get(fold_in_call(probe.keys(), 1)); });
+         probe.require(false, "as the case saw it");
+       }}};
+  const RunResult run = run_cases(backend, torch(), cases, {.experiments = false});
+  REQUIRE(run.cases.front().outcome == Outcome::fail);
+  CHECK(run.cases.front().failure->message == "as the case saw it");
 }
 
 TEST_CASE("draws that go together for any two keys are not put down to siblings") {
